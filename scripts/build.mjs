@@ -30,8 +30,11 @@ async function bundle(input) {
  */
 const wholeFiles = {
   name: "whole-files",
-  transform: (_, path) => (/node_modules.zod/.test(path) ? null : { moduleSideEffects: "no-treeshake" }),
+  transform: (_, path) => (path.includes("node_modules") ? null : { moduleSideEffects: "no-treeshake" }),
 };
+
+/** Packages of many files that most commands load. Those that read a submission's files stay outside, where npm can update them. */
+const JOINED_PACKAGES = ["zod", "commander", "openai", "undici"];
 
 /**
  * Node takes twice as long to load hundreds of small files, so the two entries are joined into a few. They share these,
@@ -41,8 +44,7 @@ function joinEntries() {
   return build({
     input: { "cli/main": "./dist/cli/main.js", index: "./dist/index.js" },
     platform: "node",
-    // zod is a hundred files, and every command needs it.
-    external: (name, _, isResolved) => !isResolved && !name.startsWith(".") && name !== "zod",
+    external: (name, _, isResolved) => !isResolved && !name.startsWith(".") && !JOINED_PACKAGES.includes(name),
     plugins: [wholeFiles],
     // Two folders deep, as `packagePath` expects.
     output: { dir: "dist", format: "esm", chunkFileNames: "joined/[name]-[hash].js", comments: false },
@@ -53,7 +55,7 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 rmSync("dist", { recursive: true, force: true });
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--noCheck"], { stdio: "inherit" });
 await joinEntries();
-writeFileSync("dist/joined/LICENSES.txt", licenceOf("zod"));
+writeFileSync("dist/joined/LICENSES.txt", JOINED_PACKAGES.map(licenceOf).join(""));
 chmodSync("dist/cli/main.js", 0o755);
 
 mkdirSync("dist/assets");
