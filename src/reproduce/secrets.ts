@@ -14,7 +14,7 @@ type Variables = Pick<SandboxSettings, "env" | "secrets" | "aliases" | "variable
 export function environmentOf({ variableFiles = {} }: Pick<Variables, "variableFiles">): Environment {
   const files = new Map([...new Set(Object.values(variableFiles))].map((file) => [file, readEnvFile(file)]));
   const read = Object.entries(variableFiles).map(([name, file]) => [name, files.get(file)?.get(name) ?? ""]);
-  return { ...process.env, ...Object.fromEntries(read) };
+  return read.length === 0 ? process.env : { ...process.env, ...Object.fromEntries(read) };
 }
 
 /** The value of `NAME=value`, or that of `NAME` in `env`. */
