@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { delimiter } from "node:path";
 import { defineConfig } from "vitest/config";
-import { PYTHON_BIN } from "./tests/support/python.js";
+import { PYTHON_PATH } from "./tests/support/python.js";
 
 const shared = {
   setupFiles: ["tests/support/setup.ts"],
@@ -15,7 +15,7 @@ const unit = {
   // Only a guard against a hang. The longest tests take 15 seconds of CPU, and a busy machine gives them a tenth of a core.
   testTimeout: 180_000,
   // Node reads the extra certificates at every start, and these tests speak only to their own servers.
-  env: { PATH: `${PYTHON_BIN}${delimiter}${process.env.PATH}`, NODE_EXTRA_CA_CERTS: "" },
+  env: { PATH: `${PYTHON_PATH}${delimiter}${process.env.PATH}`, NODE_EXTRA_CA_CERTS: "" },
 };
 
 /** A file that replaces a module needs a process in which nothing has loaded that module yet. */

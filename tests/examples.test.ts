@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { cpSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -19,11 +19,8 @@ function paperTable(number) {
     .map(([name, ...values]) => [name.trim().toLowerCase().replace(" ", "_"), ...values.map(Number)]);
 }
 
-test("the paper's tables, and the committed results, are what the faithful code gives", async () => {
-  const cwd = folder();
-  cpSync(join(PROJECT, "submissions/faithful"), cwd, { recursive: true });
-  await run("bash", ["reproduce.sh"], { cwd });
-
+/** `cwd` holds the faithful code after it has run. */
+function expectPublishedResults(cwd) {
   const exponents = JSON.parse(read(cwd, "results/exponents.json"));
   const rows = read(cwd, "results/iterations.csv").split("\n");
   const column = (method, at) => rows.filter((row) => row.startsWith(method)).map((row) => Number(row.split(",")[at]));
@@ -33,9 +30,9 @@ test("the paper's tables, and the committed results, are what the faithful code 
   for (const file of ["results/iterations.csv", "results/exponents.json"]) {
     expect(read(PROJECT, "submissions/committed-results", file)).toBe(read(cwd, file));
   }
-}, 60_000);
+}
 
-test("the demo tells the three submissions apart, and asks no model though one is set", async () => {
+test("the demo gives the paper's tables, tells the three submissions apart, and asks no model though one is set", async () => {
   let requests = 0;
   const server = createServer((_, response) => {
     requests++;
@@ -60,6 +57,7 @@ test("the demo tells the three submissions apart, and asks no model though one i
     return { range, unmet: unmet.map(({ node }) => node) };
   });
   expect(requests).toBe(0);
+  expectPublishedResults(join(cwd, "runs/faithful/reproduction/files"));
   expect(faithful.unmet).toEqual([]);
   expect(faithful.range[0]).toBeCloseTo(0.88);
   expect(bug.unmet.map(({ id }) => id)).toEqual([

@@ -1,9 +1,9 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { JUDGE } from "../support/cli.js";
+import { judge, startJudge } from "../support/cli.js";
 import { folder } from "../support/files.js";
 import { processesWith } from "./support.js";
 
@@ -14,64 +14,44 @@ export interface Subject {
   /** Runs the command as this user, from a copy that the user can read. */
   user?: { id: number; judge: () => string };
   env?: () => Record<string, string>;
+  /** Whether a run that needs no signal may use a process that has run other commands. */
+  sharesProcess?: boolean;
 }
 
-/** Starts `judge reproduce` on these files, with a scratch folder of its own so that leftovers show. */
-export function begin(subject: Subject, files: Record<string, string>, flags: string[] = [], env = {}) {
+/** A call of `judge reproduce` on these files, with a scratch folder of its own so that leftovers show. */
+function prepare(subject: Subject, files: Record<string, string>, flags: string[], variables: object) {
   const home = folder(Object.fromEntries(Object.entries(files).map(([path, text]) => [`repo/${path}`, text])));
   mkdirSync(join(home, "tmp"));
   const id = subject.user?.id;
   if (id) execFileSync("chown", ["-R", `${id}:${id}`, home]);
-  const args = [
-    "reproduce",
-    "--submission",
-    "repo",
-    "--out",
-    "out",
-    "--no-salvage",
-    "--json",
-    ...subject.flags,
-    ...flags,
-  ];
-  const child = spawn(process.execPath, [subject.user?.judge() ?? JUDGE, ...args], {
-    cwd: home,
-    uid: id,
-    gid: id,
-    env: {
-      ...process.env,
-      HOME: home,
-      XDG_CACHE_HOME: join(home, "cache"),
-      TMPDIR: join(home, "tmp"),
-      ...subject.env?.(),
-      ...env,
-    },
-  });
-  const said = { stdout: "", stderr: "" };
-  for (const stream of ["stdout", "stderr"] as const) {
-    child[stream].on("data", (text) => {
-      said[stream] += text;
-    });
-  }
+  const args = [..."reproduce --submission repo --out out --no-salvage --json".split(" "), ...subject.flags, ...flags];
+  const folders = { HOME: home, XDG_CACHE_HOME: join(home, "cache"), TMPDIR: join(home, "tmp") };
+  const options = { cwd: home, env: { ...folders, ...subject.env?.(), ...variables } };
   const read = (path: string) => readFileSync(join(home, "out", path), "utf8");
-  const done = new Promise((resolve) => child.on("close", resolve)).then((code) => ({
-    code,
-    home,
+  return {
     read,
-    stderr: said.stderr,
-    record: said.stdout ? JSON.parse(said.stdout) : { error: said.stderr },
-  }));
-  const leftovers = () => [
-    ...readdirSync(join(home, "tmp")),
-    ...(subject.containers?.().split("\n").filter(Boolean) ?? []),
-  ];
-  return { child, done, leftovers, read };
+    start: () => startJudge(args, { ...options, id, program: subject.user?.judge() }),
+    runShared: () => judge(args, options),
+    resultOf: ({ code, stdout, stderr }) => ({
+      ...{ code, home, read, stderr },
+      record: stdout ? JSON.parse(stdout) : { error: stderr },
+    }),
+    leftovers: () => [...readdirSync(join(home, "tmp")), ...(subject.containers?.().split("\n").filter(Boolean) ?? [])],
+  };
+}
+
+/** Starts it as a process of its own. */
+export function begin(subject: Subject, files: Record<string, string>, flags: string[] = [], env = {}) {
+  const { start, resultOf, leftovers, read } = prepare(subject, files, flags, env);
+  const { child, done } = start();
+  return { child, done: done.then(resultOf), leftovers, read };
 }
 
 /** Runs a script to its end, and checks that no container or scratch folder outlives it. */
 export async function run(subject: Subject, script: string, flags: string[] = [], files = {}, env = {}) {
-  const { done, leftovers } = begin(subject, { "reproduce.sh": script, ...files }, flags, env);
-  const result = await done;
-  expect(leftovers()).toEqual([]);
+  const call = prepare(subject, { "reproduce.sh": script, ...files }, flags, env);
+  const result = call.resultOf(await (subject.sharesProcess ? call.runShared() : call.start().done));
+  expect(call.leftovers()).toEqual([]);
   return result;
 }
 

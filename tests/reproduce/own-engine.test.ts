@@ -34,6 +34,7 @@ function scene() {
 
 describe.skipIf(process.platform !== "linux")("the manual's engine", () => {
   runsScripts({
+    sharesProcess: true,
     get flags() {
       return ["--plugin", saved(), "--sandbox", "polite"];
     },

@@ -9,6 +9,12 @@ interface Options {
   env?: Record<string, string | undefined>;
 }
 
+/** A user's id, and a copy of the command that the user can read. */
+interface OtherUser {
+  id?: number;
+  program?: string;
+}
+
 const STREAMS = ["stdout", "stderr"] as const;
 const environment = (cwd: string, env = {}) => ({ ...process.env, XDG_CACHE_HOME: join(cwd, ".cache"), ...env });
 
@@ -33,9 +39,11 @@ function outputOf(child: ChildProcess, onText = () => {}) {
 }
 
 /** Starts the built command as a process of its own, in a scratch folder and with a scratch cache. */
-export function startJudge(args: string[], { cwd = folder(), env }: Options = {}) {
-  const child = spawn(process.execPath, [JUDGE, ...args], {
+export function startJudge(args: string[], { cwd = folder(), env, id, program = JUDGE }: Options & OtherUser = {}) {
+  const child = spawn(process.execPath, [program, ...args], {
     cwd,
+    uid: id,
+    gid: id,
     env: environment(cwd, env),
     stdio: ["ignore", "pipe", "pipe"],
   });
@@ -78,7 +86,7 @@ const READ_AT_START = /^(NODE_|LANG|LC_|TZ$)/;
  * under test, use `startJudge`. With TEST_FRESH_PROCESSES=1, every command gets its own.
  */
 export function judge(args: string[], { cwd = folder(), env = {} }: Options = {}) {
-  const needsOwn = args.includes("--plugin") || Object.keys(env).some((name) => READ_AT_START.test(name));
+  const needsOwn = Object.keys(env).some((name) => READ_AT_START.test(name));
   if (needsOwn || process.env.TEST_FRESH_PROCESSES) return startJudge(args, { cwd, env }).done;
   return runInHost(args, cwd, environment(cwd, env));
 }
