@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { anySignal } from "../common/async.js";
 import { badBudget } from "../common/errors.js";
 import type { Controls } from "../common/progress.js";
 import { say } from "../common/wording.js";
@@ -67,7 +68,7 @@ export async function createModel(options: ModelOptions, context: ModelContext):
   const { pool, store, dir, onProgress } = context;
   const target = targetOf(options);
   const ledger = new Ledger(target, pool, store, onProgress);
-  const signal = AbortSignal.any([pool.healthOf(target).halt.signal, ...(context.signal ? [context.signal] : [])]);
+  const signal = anySignal(ledger.health.halt.signal, context.signal);
   setMaxListeners(0, signal);
   const route = await routeOf(ledger, dir, signal);
   const heartbeat = new Heartbeat(ledger);

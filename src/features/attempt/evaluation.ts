@@ -94,7 +94,7 @@ function evaluateCopy(session: Session, signal: AbortSignal): Promise<Evaluation
  * The agent is told why its output was invalid, but never why a grader failed: that could quote hidden code or labels.
  * An evaluation that made a grader crash counts, or crashes could be used to ask it questions without limit.
  */
-async function replyTo(session: Session, signal: AbortSignal): Promise<RequestAnswer> {
+export async function evaluateOnRequest(session: Session, signal: AbortSignal): Promise<RequestAnswer> {
   if (evaluationsLeft(session.record) === 0) return { ok: false, text: "No evaluation is left." };
   try {
     const { score, metrics } = await evaluateCopy(session, signal);
@@ -104,12 +104,6 @@ async function replyTo(session: Session, signal: AbortSignal): Promise<RequestAn
     if (!signal.aborted) warn(session.options, message);
     return { ok: false, text: "The evaluation could not be made, and does not count." };
   }
-}
-
-export function evaluateOnRequest(session: Session, signal: AbortSignal): Promise<RequestAnswer> {
-  const reply = session.evaluating.then(() => replyTo(session, signal));
-  session.evaluating = reply;
-  return reply;
 }
 
 /** A metric task is scored once more when the agent has stopped. That is in the run folder, so a grade reuses its run. */

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import pLimit from "p-limit";
 import { FaultError } from "../../common/errors.js";
 import { withLock } from "../../common/lock.js";
 import { checkGrade } from "../../grade/index.js";
@@ -140,7 +141,7 @@ async function open(plan: AttemptSetup, fresh: AttemptRecord): Promise<Session> 
     ...{ ...plan, record, instructions, engine: fresh.engine },
     copies: new Map(),
     blacklist: await readBlacklist([paper.dir]),
-    evaluating: Promise.resolve(),
+    evaluating: pLimit(1),
     emit: openTranscript(transcript),
     refresh() {},
     save() {

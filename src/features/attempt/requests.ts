@@ -59,6 +59,6 @@ export function answer(
   if (verb === "status") return status(session, meter);
   if (verb === "spend") return spend(session, meter, rest);
   if (verb === "hint") return hint(session);
-  if (verb === "evaluate") return evaluateOnRequest(session, signal);
+  if (verb === "evaluate") return session.evaluating(evaluateOnRequest, session, signal);
   return { ok: verb === "help" || verb === "--help", text: session.machines ? `${HELP}\n\n${MACHINE_HELP}` : HELP };
 }

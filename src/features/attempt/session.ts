@@ -1,3 +1,4 @@
+import type { LimitFunction } from "p-limit";
 import type { Paper } from "../../inputs/papers/index.js";
 import type { TranscriptEvent } from "../../inputs/transcripts/index.js";
 import type { SandboxSettings } from "../../reproduce/index.js";
@@ -30,8 +31,8 @@ export interface Session extends AttemptSetup {
   blacklist: Banned[];
   /** The agent's other machines, while it works. */
   machines?: Pool;
-  /** The evaluation that is under way. They take turns, so that each sees the count that the last one left. */
-  evaluating: Promise<unknown>;
+  /** Evaluations take turns, so that each sees the count that the last one left. */
+  evaluating: LimitFunction;
   emit(event: TranscriptEvent): void;
   /** Brings the running step's time and cost up to date. */
   refresh(): void;

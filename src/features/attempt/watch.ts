@@ -1,3 +1,4 @@
+import { anySignal } from "../../common/async.js";
 import { messageOf } from "../../common/errors.js";
 import { formatDuration, formatUsd } from "../../common/format.js";
 import { warn } from "../../common/progress.js";
@@ -40,7 +41,7 @@ function statusLine({ record }: Session): string {
 export function watch(session: Session, meter: Meter, mailbox: Mailbox): Supervision {
   const { options, record, machines } = session;
   const halt = new AbortController();
-  const signal = AbortSignal.any([halt.signal, options.signal, machines?.signal].filter((each) => each !== undefined));
+  const signal = anySignal(halt.signal, options.signal, machines?.signal);
   const underway = new Set<Promise<unknown>>();
   const interval = options.snapshotSeconds ?? DEFAULT_SNAPSHOT_SECONDS;
   const nextSnapshot = (): number => (Math.floor(useOf(record).seconds / interval) + 1) * interval;

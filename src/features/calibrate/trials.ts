@@ -1,5 +1,5 @@
 import { basename, join, resolve } from "node:path";
-import { settleAll } from "../../common/async.js";
+import { mapLimited } from "../../common/async.js";
 import { digestOf } from "../../common/hash.js";
 import type { Controls } from "../../common/progress.js";
 import { type GradeOptions, RUNS_FOLDER } from "../../grade/index.js";
@@ -67,25 +67,14 @@ function progressOf(
   };
 }
 
-/** Several at a time, in the order given. A failure lets those under way finish, and starts no more. */
-export async function runTrials<Result>(
+export function runTrials<Result>(
   trials: readonly Trial[],
   work: (options: GradeOptions) => Promise<Result>,
   { onProgress }: Controls,
 ): Promise<{ trial: Trial; result: Result }[]> {
   const progress = progressOf(trials, onProgress);
-  const waiting = [...trials.entries()];
-  const finished: { trial: Trial; result: Result }[] = [];
-  async function lane(): Promise<void> {
-    try {
-      for (let next = waiting.shift(); next; next = waiting.shift()) {
-        const [index, trial] = next;
-        finished[index] = { trial, result: await work({ ...trial.options, onProgress: progress(trial) }) };
-      }
-    } finally {
-      waiting.length = 0;
-    }
-  }
-  await settleAll(Array.from({ length: MOST_OPEN }, lane));
-  return finished;
+  return mapLimited(trials, MOST_OPEN, async (trial) => ({
+    trial,
+    result: await work({ ...trial.options, onProgress: progress(trial) }),
+  }));
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import pLimit from "p-limit";
 import { writeJson } from "../../common/files.js";
 import { describeSource } from "../../inputs/submissions/index.js";
 import type { Usage } from "../../models/index.js";
@@ -51,7 +52,7 @@ export function suiteEntryOf({
 export class Board {
   private readonly rowByEntry: Map<PlannedEntry, SubmissionProgress>;
   private timer: NodeJS.Timeout | undefined;
-  private saving: Promise<void> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   constructor(
     private readonly plan: SuitePlan,
@@ -87,14 +88,9 @@ export class Board {
     clearTimeout(this.timer);
     this.timer = undefined;
     const { papers, agents, location } = this.plan;
-    const write = (): Promise<void> =>
-      writeJson(join(location.run, SUITE_FILE), {
-        format: SUITE_FORMAT,
-        papers,
-        agents,
-        entries: this.rows().map(suiteEntryOf),
-      });
-    this.saving = this.saving.then(write, write);
-    return this.saving;
+    const file = join(location.run, SUITE_FILE);
+    return this.inTurn(() =>
+      writeJson(file, { format: SUITE_FORMAT, papers, agents, entries: this.rows().map(suiteEntryOf) }),
+    );
   }
 }

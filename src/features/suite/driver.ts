@@ -1,4 +1,5 @@
 import { join, relative } from "node:path";
+import pLimit from "p-limit";
 import { settleAll } from "../../common/async.js";
 import { messageOf } from "../../common/errors.js";
 import { plural } from "../../common/format.js";
@@ -102,11 +103,9 @@ export class Driver {
   }
 
   private async attempt(entry: PlannedEntry, launch: Launch): Promise<void> {
-    let looking = Promise.resolve();
-    const look = (): Promise<void> => {
-      looking = looking.then(async () => this.board.update(entry, { attempt: await standingOf(launch) }));
-      return looking;
-    };
+    const inTurn = pLimit(1);
+    const look = (): Promise<void> =>
+      inTurn(async () => this.board.update(entry, { attempt: await standingOf(launch) }));
     void look();
     let timer: NodeJS.Timeout | undefined;
     this.toAttempt++;

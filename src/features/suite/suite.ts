@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { anySignal } from "../../common/async.js";
 import { badOption } from "../../common/errors.js";
 import { withLock } from "../../common/lock.js";
 import { warn } from "../../common/progress.js";
@@ -57,7 +58,7 @@ async function drive(plan: SuitePlan, options: SuiteOptions): Promise<SuiteResul
 /** Runs the agents, if any, then reproduces and judges every submission. The same call continues a suite, and repeats nothing that was finished. */
 export async function gradeSuite(given: SuiteOptions): Promise<SuiteResult> {
   // Our own, since every running job listens to it.
-  const signal = AbortSignal.any(given.signal ? [given.signal] : []);
+  const signal = anySignal(given.signal);
   setMaxListeners(0, signal);
   const options = { ...given, signal };
   const plan = await planSuite(options, { sending: true });

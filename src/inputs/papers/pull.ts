@@ -1,6 +1,7 @@
 import { mkdir, readFile } from "node:fs/promises";
 import { join, posix, resolve } from "node:path";
 import pLimit from "p-limit";
+import { anySignal } from "../../common/async.js";
 import { InputError } from "../../common/errors.js";
 import { formatBytes, plural } from "../../common/format.js";
 import type { Controls } from "../../common/progress.js";
@@ -150,7 +151,7 @@ export async function pullPapers(options: PullOptions = {}): Promise<PullResult>
   const { pin = PAPERBENCH, firstRetryMs = 1000, onProgress } = options;
   const [dir, urls] = [resolve(options.dir ?? pulledDataDir()), urlsOf(pin, options.mirror)];
   const failure = new AbortController();
-  const signal = AbortSignal.any(options.signal ? [options.signal, failure.signal] : [failure.signal]);
+  const signal = anySignal(options.signal, failure.signal);
   const http = await createHttp({ signal, onProgress }, firstRetryMs);
   const stop = (reason: unknown): void => failure.abort(reason);
   const pull: Pull = { http, dir, store: join(dir, ".pull"), urls, signal, onProgress, stop };

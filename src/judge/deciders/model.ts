@@ -1,5 +1,4 @@
-import pLimit from "p-limit";
-import { settleAll } from "../../common/async.js";
+import { mapLimited } from "../../common/async.js";
 import { digestOf } from "../../common/hash.js";
 import type { Controls } from "../../common/progress.js";
 import type { PaperTexts } from "../../inputs/papers/index.js";
@@ -117,21 +116,11 @@ function createFormJudge(model: Model, form: Form, input: JudgeInput): FormJudge
     }
   }
 
-  async function judgeOnce(leaves: readonly Leaf[], onVerdict: OnVerdict): Promise<void> {
-    const limit = pLimit(input.concurrency);
-    let failed = false;
-    const guarded = async (group: Keyed[]): Promise<void> => {
-      if (failed) return;
-      await judgeGroup(group, onVerdict).catch((error: unknown) => {
-        failed = true;
-        throw error;
-      });
-    };
-    await settleAll(openGroups(leaves, onVerdict).map((group) => limit(guarded, group)));
-  }
-
   return {
-    judge: (leaves, onVerdict) => judgeOnce(leaves.filter(form.takes), onVerdict),
+    async judge(leaves, onVerdict) {
+      const groups = openGroups(leaves.filter(form.takes), onVerdict);
+      await mapLimited(groups, input.concurrency, (group) => judgeGroup(group, onVerdict));
+    },
     async requests(leaves) {
       const prefix = await sharedPrefix.current();
       const groups = openGroups(leaves.filter(form.takes), () => {});

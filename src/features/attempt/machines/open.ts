@@ -1,6 +1,8 @@
 // Starts an attempt's machines as tasks of an executor, and sees that none outlives it.
+
 import { mkdir, mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
+import { anySignal } from "../../../common/async.js";
 import { FaultError, messageOf } from "../../../common/errors.js";
 import { writeJson } from "../../../common/files.js";
 import { plural } from "../../../common/format.js";
@@ -139,7 +141,7 @@ async function runWith<Result>(
   );
   const members = machines.map(({ member }) => member);
   try {
-    await untilReady(members, { signal: AbortSignal.any([fault.signal, ...(signal ? [signal] : [])]), onProgress });
+    await untilReady(members, { signal: anySignal(fault.signal, signal), onProgress });
     session.machines = new Pool(members, fault.signal, release, session.save);
     return await work();
   } finally {

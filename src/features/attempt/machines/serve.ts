@@ -1,8 +1,10 @@
 // What runs in a machine's job: one sandbox with the job shell, for as long as the attempt wants it.
+
 import { randomUUID } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { anySignal } from "../../../common/async.js";
 import { isRecord, readData, validate } from "../../../common/data.js";
 import { FaultError } from "../../../common/errors.js";
 import type { Controls } from "../../../common/progress.js";
@@ -50,7 +52,7 @@ export async function serveMachine(folder: string, { signal }: Controls, engines
     const path = join(folder, MACHINE_FILE);
     const { settings, place } = validate(machineFileSchema, await readData(path), path);
     const over = new AbortController();
-    const controls = { signal: AbortSignal.any([over.signal, ...(signal ? [signal] : [])]) };
+    const controls = { signal: anySignal(over.signal, signal) };
     const shell = new Shell((command) => runAgentCommand(withEngine(settings, { engines }), place, command, controls));
     const boot = join(folder, BOOT_PREFIX + randomUUID());
     try {

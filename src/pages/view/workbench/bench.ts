@@ -1,6 +1,8 @@
 // One run's workbench: its files, its paper, and the places to look. Each is prepared when it is first asked for.
+
 import { lstat } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
+import pLimit from "p-limit";
 import { messageOf } from "../../../common/errors.js";
 import { isInside, readInputFile } from "../../../common/files.js";
 import { digestOf, sha256 } from "../../../common/hash.js";
@@ -145,13 +147,11 @@ interface Open {
 /** The workbenches of the runs that were looked at last. Each may hold an unpacked archive. */
 export class Benches {
   private readonly open = new Map<string, Open>();
-  private last: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   /** One at a time, so that a page's first requests share one bench. */
   of(id: string, place: { path: string; version: string }): Promise<Bench> {
-    const bench = this.last.then(() => this.find(id, place));
-    this.last = bench.catch(() => {});
-    return bench;
+    return this.inTurn(() => this.find(id, place));
   }
 
   private async find(id: string, { path, version }: { path: string; version: string }): Promise<Bench> {
@@ -177,9 +177,8 @@ export class Benches {
     return bench;
   }
 
-  async close(): Promise<void> {
-    await this.last;
-    await this.keepOnly(0);
+  close(): Promise<void> {
+    return this.inTurn(() => this.keepOnly(0));
   }
 
   private async keepOnly(keep: number): Promise<void> {
