@@ -53,3 +53,27 @@ export const timesGivenUp = (store: ModelStore, key: string): number =>
 
 export const noteGivingUp = (store: ModelStore, key: string): void =>
   store.set(`gave-up:${key}`, timesGivenUp(store, key) + 1);
+
+/** Why work that a model does cannot go on now. The same command continues it. */
+export interface Paused {
+  paused: string;
+}
+
+export function pauseFor(answer: Exclude<Unanswered, { kind: "overflow" }>): Paused {
+  if (answer.kind === "pending") return { paused: "Requests are waiting for their replies." };
+  if (answer.kind === "failed") return { paused: `${answer.detail} The same command goes on from here.` };
+  return { paused: "The budget ran out. The same command goes on with a fresh one." };
+}
+
+/** Makes a `pass` over stored replies again each time that a batch brings new ones, until it is no longer paused. */
+export async function passUntilDone<Result extends object>(
+  model: Model,
+  pass: () => Promise<Result | Paused>,
+): Promise<Result | Paused> {
+  for (;;) {
+    const result = await pass();
+    const hasNewReplies = await model.flush();
+    if (!("paused" in result)) return result;
+    if (!hasNewReplies) return { paused: model.pendingNote() ?? result.paused };
+  }
+}

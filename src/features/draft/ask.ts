@@ -7,8 +7,9 @@ import {
   type Model,
   type ModelStore,
   noteGivingUp,
+  type Paused,
+  pauseFor,
   timesGivenUp,
-  type Unanswered,
 } from "../../models/index.js";
 import { askAgain, type BranchRequest, requestOf } from "./prompt.js";
 import { type DraftChild, readReply } from "./reply.js";
@@ -24,11 +25,6 @@ export interface Drafter {
   onReply(): void;
 }
 
-/** Why the draft cannot go on now. The same command continues it. */
-export interface DraftPause {
-  paused: string;
-}
-
 /** Every try at a question gave a reply that could not be used. */
 export interface UnusableReplies {
   faults: string[];
@@ -37,20 +33,13 @@ export interface UnusableReplies {
 export const tooLong = (model: Model, detail: string): InputError =>
   badOption`The paper is too long for ${model.spec}: ${detail} Choose a model with a larger window, set {contextWindow}, or cut the appendices.`;
 
-function pauseOf(answer: Unanswered, model: Model): DraftPause {
-  if (answer.kind === "overflow") throw tooLong(model, answer.detail);
-  if (answer.kind === "pending") return { paused: "Requests are waiting for their replies." };
-  if (answer.kind === "failed") return { paused: `${answer.detail} The same command goes on from here.` };
-  return { paused: "The budget ran out. The same command goes on with a fresh one." };
-}
-
 /** Asks until a reply keeps to the task's bounds. Stored replies replay it exactly, unless `round` differs. */
 export async function ask(
   drafter: Drafter,
   task: BranchRequest,
   question: string,
   round = 0,
-): Promise<{ children: DraftChild[] } | DraftPause | UnusableReplies> {
+): Promise<{ children: DraftChild[] } | Paused | UnusableReplies> {
   const { model, prefix, headings } = drafter;
   let text = question;
   let result: { children: DraftChild[] } | UnusableReplies = { faults: [] };
@@ -68,7 +57,8 @@ export async function ask(
       },
     }),
   );
-  return ending.kind === "done" || ending.kind === "gave_up" ? result : pauseOf(ending, model);
+  if (ending.kind === "overflow") throw tooLong(model, ending.detail);
+  return ending.kind === "done" || ending.kind === "gave_up" ? result : pauseFor(ending);
 }
 
 /** Like `ask`, for a reply that the draft needs: unusable replies pause it, and the next run asks afresh. */
@@ -76,7 +66,7 @@ export async function insist(
   drafter: Drafter,
   task: BranchRequest,
   question: string,
-): Promise<{ children: DraftChild[] } | DraftPause> {
+): Promise<{ children: DraftChild[] } | Paused> {
   const key = digestOf([drafter.model.identity, question]);
   const result = await ask(drafter, task, question, timesGivenUp(drafter.store, key));
   if (!("faults" in result)) return result;

@@ -9,6 +9,7 @@ import {
   type ModelChoice,
   type ModelOptions,
   type ModelStore,
+  passUntilDone,
   poolFor,
   resolveModelChoice,
   type Usage,
@@ -16,12 +17,12 @@ import {
 } from "../../models/index.js";
 import { leavesOf, lintRubric, type Problem } from "../../rubrics/index.js";
 import { Journal, RUN_FILES, withJournal } from "../../runs/index.js";
-import { type Drafter, type DraftPause, tooLong } from "./ask.js";
+import { type Drafter, tooLong } from "./ask.js";
 import { type DraftSource, RUBRIC_FILE, readSource, refuseToOverwrite, WORK_FOLDER, writeFolder } from "./folder.js";
 import { grow, rootTask } from "./grow.js";
 import { askForChildren, type BranchRequest, prefixOf, requestOf } from "./prompt.js";
 import { repair } from "./repair.js";
-import { type DraftNode, rubricOf, writtenForm } from "./tree.js";
+import { rubricOf, writtenForm } from "./tree.js";
 
 const DEFAULT_MAX_LEAVES = 120;
 const MOST_LEAVES = 2000;
@@ -93,26 +94,18 @@ async function openDrafter({ options, source, writer, work }: DraftSetup, store:
   return { model, store, prefix: prefixOf(source.text, source.addendum), headings: source.headings, onReply };
 }
 
-async function writeTree(drafter: Drafter, task: BranchRequest): Promise<DraftNode | DraftPause> {
-  for (;;) {
-    const grown = await grow(drafter, task);
-    const tree = "paused" in grown ? grown : await repair(drafter, grown, task.leaves);
-    const hasNewReplies = await drafter.model.flush();
-    if (!("paused" in tree && hasNewReplies)) return tree;
-  }
-}
-
 async function draftInFolder(plan: DraftSetup, store: ModelStore): Promise<DraftResult> {
   const { options, source, task } = plan;
   const drafter = await openDrafter(plan, store);
   const { model } = drafter;
   options.onProgress?.({ type: "stage", message: `Drafting a rubric for "${source.title}" with ${model.spec}` });
-  const tree = await writeTree(drafter, task);
+  const tree = await passUntilDone(model, async () => {
+    const grown = await grow(drafter, task);
+    return "paused" in grown ? grown : repair(drafter, grown, task.leaves);
+  });
   const common = { model: model.spec, usage: model.usage() };
-  if ("paused" in tree) {
-    const stopped = model.pendingNote() ?? tree.paused;
-    return { complete: false, stopped, file: null, leaves: 0, problems: [], ...common };
-  }
+  if ("paused" in tree)
+    return { complete: false, stopped: tree.paused, file: null, leaves: 0, problems: [], ...common };
   await writeFolder(options.out, source, writtenForm(tree).data, model.spec, store);
   const rubric = rubricOf(tree);
   const file = join(options.out, RUBRIC_FILE);

@@ -1,6 +1,7 @@
 import { settleAll } from "../../common/async.js";
+import type { Paused } from "../../models/index.js";
 import { totalWeight } from "../../rubrics/index.js";
-import { type Drafter, type DraftPause, insist } from "./ask.js";
+import { type Drafter, insist } from "./ask.js";
 import { askForChildren, type BranchRequest } from "./prompt.js";
 import { type DraftChild, leavesFor } from "./reply.js";
 import type { DraftNode } from "./tree.js";
@@ -29,11 +30,11 @@ function taskOf(child: DraftChild, siblings: readonly DraftChild[], parent: Bran
   };
 }
 
-async function growBranch(drafter: Drafter, node: DraftChild, task: BranchRequest): Promise<DraftNode | DraftPause> {
+async function growBranch(drafter: Drafter, node: DraftChild, task: BranchRequest): Promise<DraftNode | Paused> {
   const answer = await insist(drafter, task, askForChildren(task));
   if ("paused" in answer) return answer;
   const grown = await settleAll(
-    answer.children.map(async (child): Promise<DraftNode | DraftPause> => {
+    answer.children.map(async (child): Promise<DraftNode | Paused> => {
       if (child.kind !== "branch") return { ...child, children: [] };
       return growBranch(drafter, child, taskOf(child, answer.children, task));
     }),
@@ -43,7 +44,7 @@ async function growBranch(drafter: Drafter, node: DraftChild, task: BranchReques
 }
 
 /** Writes the tree from the top, as far as the replies allow. */
-export function grow(drafter: Drafter, task: BranchRequest): Promise<DraftNode | DraftPause> {
+export function grow(drafter: Drafter, task: BranchRequest): Promise<DraftNode | Paused> {
   const requirements = task.path.join("");
   const root: DraftChild = { id: "root", section: "", requirements, kind: "branch", weight: 1, leaves: task.leaves };
   return growBranch(drafter, root, task);

@@ -1,6 +1,7 @@
 import { settleAll } from "../../common/async.js";
+import type { Paused } from "../../models/index.js";
 import { findingsOf, leavesOf } from "../../rubrics/index.js";
-import { ask, type Drafter, type DraftPause } from "./ask.js";
+import { ask, type Drafter } from "./ask.js";
 import { askForRepair } from "./prompt.js";
 import { type DraftNode, rubricOf, writtenForm } from "./tree.js";
 
@@ -34,7 +35,7 @@ async function repairBranch(
   complaints: readonly Complaint[],
   spare: number,
   round: number,
-): Promise<DraftNode[] | DraftPause> {
+): Promise<DraftNode[] | Paused> {
   if (!task) return children;
   const isFaulty = (child: DraftNode): boolean => complaints.some(({ leaf }) => leaf === child);
   const [faulty, kept] = [children.filter(isFaulty), children.filter((child) => !isFaulty(child))];
@@ -56,7 +57,7 @@ function withChildren(node: DraftNode, changed: ReadonlyMap<DraftNode, DraftNode
 const countFindings = (root: DraftNode): number => findingsOf(rubricOf(root)).length;
 
 /** Sends the lint's findings back to the model. A round that does not lessen them is dropped. */
-export async function repair(drafter: Drafter, draft: DraftNode, maxLeaves: number): Promise<DraftNode | DraftPause> {
+export async function repair(drafter: Drafter, draft: DraftNode, maxLeaves: number): Promise<DraftNode | Paused> {
   let root = draft;
   for (let round = 0; round < REPAIR_ROUNDS; round++) {
     const found = [...complaintsByBranch(root)];

@@ -11,6 +11,9 @@ import {
   type ModelRequest,
   type ModelStore,
   noteGivingUp,
+  type Paused,
+  passUntilDone,
+  pauseFor,
   timesGivenUp,
 } from "../../models/index.js";
 import { DEFECT_KINDS } from "../../runs/index.js";
@@ -109,8 +112,7 @@ const asWritten = ({ defects }: Bed): Defect[] =>
     edits: defect.edits.map((edit) => ({ path: edit.path, line: edit.lines[0], old: edit.old, new: edit.new })),
   }));
 
-/** `paused` says why there is no result yet. The same command goes on from there. */
-export type Sown = { defects: Defect[] } | { paused: string };
+type Sown = { defects: Defect[] } | Paused;
 
 /** Each round follows from the replies before it, so stored replies bring a later run to the same point. */
 async function sowOnce(sowing: Sowing, shared: SharedPrefix): Promise<Sown> {
@@ -156,23 +158,15 @@ async function sowOnce(sowing: Sowing, shared: SharedPrefix): Promise<Sown> {
     },
   );
   if (ending.kind === "overflow") throw tooLong(model);
-  if (ending.kind === "pending") return { paused: "A request is waiting for its reply." };
-  if (ending.kind === "failed") return { paused: `${ending.detail} The same command goes on from here.` };
-  if (ending.kind === "over_budget")
-    return { paused: "The budget ran out. The same command goes on with a fresh one." };
+  if (ending.kind !== "done" && ending.kind !== "gave_up") return pauseFor(ending);
   if (bed.defects.length > 0) return { defects: asWritten(bed) };
   noteGivingUp(store, givingUpKey(sowing));
   return { paused: `${model.spec} wrote no usable defect. ${lastFault} The same command asks again.` };
 }
 
-export async function sow(sowing: Sowing): Promise<Sown> {
+export function sow(sowing: Sowing): Promise<Sown> {
   const shared = sharedPrefixOf(sowing);
-  for (;;) {
-    const sown = await sowOnce(sowing, shared);
-    const hasNewReplies = await sowing.model.flush();
-    if (!("paused" in sown)) return sown;
-    if (!hasNewReplies) return { paused: sowing.model.pendingNote() ?? sown.paused };
-  }
+  return passUntilDone(sowing.model, () => sowOnce(sowing, shared));
 }
 
 /** The requests that it takes if no defect is refused. Only the first is exactly what would be sent. */

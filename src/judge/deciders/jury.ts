@@ -45,8 +45,7 @@ function withVotes(verdict: Decided, votes: Vote[]): Decided {
 }
 
 /** A side wins with the votes of more than half of all the jurors, so the outcome is the same however a failed juror would have voted. */
-function countVotes(unordered: readonly Ballot[]): Verdict {
-  const ballots = unordered.toSorted((a, b) => (a.model < b.model ? -1 : 1));
+function countVotes(ballots: readonly Ballot[]): Verdict {
   const votes = ballots.map(voteOf);
   const cast = ballots.flatMap(({ verdict }) => (verdict.status === "ungraded" ? [] : verdict));
   const majority = cast.filter(
@@ -63,8 +62,7 @@ function countVotes(unordered: readonly Ballot[]): Verdict {
 }
 
 /** The mean of the ratings that were obtained. A model that failed is missing; one that has yet to answer is waited for. */
-function averageRatings(unordered: readonly Ballot[], scale: Scale): Verdict {
-  const ballots = unordered.toSorted((a, b) => (a.model < b.model ? -1 : 1));
+function averageRatings(ballots: readonly Ballot[], scale: Scale): Verdict {
   const votes = ballots.map(voteOf);
   const cast = ballots.flatMap(({ verdict }) => (verdict.status === "ungraded" ? [] : verdict));
   const awaited = ballots.find(
@@ -94,7 +92,8 @@ function createJury(jurors: readonly Juror[]): Judge {
       function cast(leaf: Leaf, ballot: Ballot): void {
         const box = ballotsOn.get(leaf)?.set(ballot.model, ballot);
         if (box?.size !== jurors.length) return;
-        const [ballots, { scale }] = [[...box.values()], leaf.node];
+        const { scale } = leaf.node;
+        const ballots = [...box.values()].sort((a, b) => (a.model < b.model ? -1 : 1));
         onVerdict(leaf, scale ? averageRatings(ballots, scale) : countVotes(ballots));
       }
       const asking = jurors.map(async ({ model, judge }) => {
