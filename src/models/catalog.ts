@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
-import { validate } from "../common/data.js";
+import { validateStored } from "../common/data.js";
 import { packagePath } from "../common/files.js";
 
 const tokens = z.number().int().positive();
@@ -35,7 +35,7 @@ function catalog(): Map<string, ModelFacts> {
   if (!shipped) {
     const file = packagePath("data", "models.json");
     const schema = z.object({ models: z.record(z.string(), modelFactsSchema) });
-    shipped = new Map(Object.entries(validate(schema, JSON.parse(readFileSync(file, "utf8")), file).models));
+    shipped = new Map(Object.entries(validateStored(schema, JSON.parse(readFileSync(file, "utf8")), file).models));
   }
   return shipped;
 }

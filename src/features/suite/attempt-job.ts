@@ -4,7 +4,7 @@ import { say } from "../../common/wording.js";
 
 import { basename, join } from "node:path";
 import { z } from "zod";
-import { isRecord, parseJson, validate } from "../../common/data.js";
+import { isRecord, parseJson, validateStored } from "../../common/data.js";
 import { FaultError, InputError } from "../../common/errors.js";
 import { writeJson } from "../../common/files.js";
 import { LockedError } from "../../common/lock.js";
@@ -112,7 +112,7 @@ async function confirmCrash(detail: string, { sandbox, signal }: AttemptOptions)
 
 /** Takes an attempt to its end. An agent that crashes is started again, on what is left of its limits. */
 export async function runAttemptJob(json: string, controls: Controls, engines?: Engine[]): Promise<void> {
-  const job = validate(jobSchema, parseJson(json, "The job"), "The job");
+  const job = validateStored(jobSchema, parseJson(json, "The job"), "The job");
   process.chdir(job.cwd);
   const options = { ...job.options, sandbox: { ...job.options.sandbox, engines }, ...controls };
   const write = (end: Omit<Receipt, "format" | "agent">): Promise<void> =>

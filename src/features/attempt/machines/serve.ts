@@ -5,7 +5,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { anySignal } from "../../../common/async.js";
-import { isRecord, readData, validate } from "../../../common/data.js";
+import { isRecord, readData, validateStored } from "../../../common/data.js";
 import { FaultError } from "../../../common/errors.js";
 import type { Controls } from "../../../common/progress.js";
 import { sleep } from "../../../common/sleep.js";
@@ -50,7 +50,7 @@ async function answerCalls(folder: string, boot: string, shell: Shell, signal?: 
 export async function serveMachine(folder: string, { signal }: Controls, engines?: Engine[]): Promise<void> {
   while ((await listing(folder))?.includes(MACHINE_FILE)) {
     const path = join(folder, MACHINE_FILE);
-    const { settings, place } = validate(machineFileSchema, await readData(path), path);
+    const { settings, place } = validateStored(machineFileSchema, await readData(path), path);
     const over = new AbortController();
     const controls = { signal: anySignal(over.signal, signal) };
     const shell = new Shell((command) => runAgentCommand(withEngine(settings, { engines }), place, command, controls));
