@@ -8,7 +8,7 @@ import type { Delivery, Ledger } from "./ledger.js";
 import type { Measured } from "./measure.js";
 import type { Answer, Message } from "./model.js";
 import { forgetBatch, type OpenBatch, openBatches, recordBatch } from "./open-batches.js";
-import { type Health, halt } from "./pool.js";
+import { halt } from "./pool.js";
 import { type BatchApi, type BatchResult, completionSchema, type Endpoint } from "./provider.js";
 import { withoutImages, workaroundFor } from "./quirks.js";
 import { endpointOf } from "./target.js";
@@ -33,7 +33,7 @@ const statusOf = (error: unknown): unknown => (isRecord(error) ? error.status : 
 /** Collects requests, and has them answered by the provider's batch API when flushed. */
 export class BatchRoute implements Delivery {
   private readonly at: Endpoint;
-  private readonly health: Health;
+
   private readonly pending = new Map<string, Measured>();
   /** Requests that ended with no reply. They are not stored, so a later command tries them again. */
   private readonly unanswered = new Map<string, Answer>();
@@ -50,7 +50,6 @@ export class BatchRoute implements Delivery {
     private readonly signal: AbortSignal,
   ) {
     this.at = endpointOf(ledger.target);
-    this.health = ledger.pool.healthOf(ledger.target);
   }
 
   async ask(measured: Measured): Promise<Answer> {
@@ -235,7 +234,7 @@ export class BatchRoute implements Delivery {
     const { detail } = fault;
     const failures = (this.failures.get(key) ?? 0) + 1;
     this.failures.set(key, failures);
-    if (fault.kind === "fatal") halt(this.health, fault.error);
+    if (fault.kind === "fatal") halt(this.ledger.health, fault.error);
     if (fault.kind === "overflow") {
       this.ledger.keepOverflow(key, { kind: "overflow", limit: fault.limit, detail });
       return;
@@ -264,7 +263,7 @@ export class BatchRoute implements Delivery {
         this.signal.throwIfAborted();
         if (error instanceof FaultError) throw error;
         const fault = classify(error, this.ledger.target);
-        if (fault.kind === "fatal" && statusOf(error) !== 404) halt(this.health, fault.error);
+        if (fault.kind === "fatal" && statusOf(error) !== 404) halt(this.ledger.health, fault.error);
         if (!("retryAfterMs" in fault) || tries >= MAX_API_TRIES) {
           throw new FaultError(
             `The batch API of ${this.ledger.target.server} failed (${fault.detail}). Submitted batches are recorded: run the same command to continue.`,

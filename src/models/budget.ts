@@ -9,13 +9,11 @@ export interface Need {
 /** Money spent plus money reserved never passes the limit. */
 export class Budget {
   private readonly queue = new Queue<Need, number | null>();
+  private spent = 0;
   private reserved = 0;
   private holders = 0;
 
-  constructor(
-    readonly limit: number,
-    private spent: number,
-  ) {}
+  constructor(readonly limit: number) {}
 
   /** The amount reserved, which must be released. Null only when it would not fit even with nothing else in flight. */
   reserve(ticket: Ticket, need: Need): Promise<number | null> {

@@ -26,8 +26,6 @@ export interface PoolOptions {
   /** The most requests in flight. */
   concurrency?: number;
   budgetUsd?: number;
-  /** What earlier processes already spent of the budget. */
-  spentUsd?: number;
 }
 
 /** What has been learned about one model on one server, by every run that uses it. */
@@ -75,11 +73,11 @@ export class Pool {
   private used = NO_USAGE;
   private tickets = 0;
 
-  constructor({ concurrency = DEFAULT_CONCURRENCY, budgetUsd, spentUsd = 0, confirmCost }: PoolOptions) {
+  constructor({ concurrency = DEFAULT_CONCURRENCY, budgetUsd, confirmCost }: PoolOptions = {}) {
     this.confirmCost = confirmCost;
     this.concurrency = concurrency;
     this.limiter = new Limiter(concurrency);
-    this.budget = budgetUsd === undefined ? null : new Budget(budgetUsd, spentUsd);
+    this.budget = budgetUsd === undefined ? null : new Budget(budgetUsd);
   }
 
   /** What every model in the pool has used in this process. */
@@ -105,8 +103,4 @@ export class Pool {
     const halt = getOrInsert(this.halts, `${provider.id} ${baseUrl}`, () => new AbortController());
     return getOrInsert(this.health, identity, () => new Health(halt));
   }
-}
-
-export function createPool(options: PoolOptions = {}): Pool {
-  return new Pool(options);
 }

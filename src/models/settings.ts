@@ -7,7 +7,7 @@ import { modelFactsSchema } from "./catalog.js";
 import type { ModelsToJudge } from "./choice.js";
 import { EFFORTS } from "./effort.js";
 import type { ModelOptions } from "./options.js";
-import { createPool, type Pool } from "./pool.js";
+import { Pool } from "./pool.js";
 import type { Provider } from "./provider.js";
 import { PROVIDERS } from "./providers/index.js";
 import { ownProviders, parseSpec, specOf, variable } from "./spec.js";
@@ -122,7 +122,6 @@ export async function resolveModelChoice(
 export async function poolFor(choice: ModelsToJudge, cwd?: string | null): Promise<Pool> {
   const { pool, concurrency, budgetUsd, confirmCost } = choice;
   return (
-    pool ??
-    createPool({ concurrency: concurrency ?? (await readModelSettings(cwd)).concurrency, budgetUsd, confirmCost })
+    pool ?? new Pool({ concurrency: concurrency ?? (await readModelSettings(cwd)).concurrency, budgetUsd, confirmCost })
   );
 }

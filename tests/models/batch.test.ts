@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { BATCH_LIMITS } from "../../src/models/batch.js";
-import { createPool } from "../../src/models/index.js";
+import { Pool } from "../../src/models/index.js";
 import { brokenStream, emptyAccount, httpError, overflow, serverError } from "../support/provider.js";
 import { startBatches } from "./batch-server.js";
 import { askAll, open, prefix, questionOf, request, useKeys } from "./fixtures.js";
@@ -100,7 +100,7 @@ describe.each(["openai/gpt-6.1-sol", "anthropic/claude-sonnet-5-6"])("%s", (spec
       text: "paid",
       usage: { input: 2100, written: 2000, output: body.max_tokens ?? body.max_output_tokens },
     }));
-    const { model } = await batched(server, { pool: createPool({ budgetUsd: 0.2 }) });
+    const { model } = await batched(server, { pool: new Pool({ budgetUsd: 0.2 }) });
     expect(await askAll(model, requests("ABCDE"))).toEqual(["paid", "paid", "paid", "over_budget", "over_budget"]);
     expect(model.usage().cost_usd).toBeLessThanOrEqual(0.2);
   });

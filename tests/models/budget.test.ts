@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { FaultError } from "../../src/common/errors.js";
-import { createPool, type Message } from "../../src/models/index.js";
+import { type Message, Pool } from "../../src/models/index.js";
 import { sendJson, serve, view } from "../support/provider.js";
 import { eventsOf, type Spoken } from "../support/provider-wire.js";
 import { message, open, request, scripted, useKeys } from "./fixtures.js";
@@ -93,7 +93,7 @@ test("what the server served is within the budget, and within the most that is r
   const property = fc.asyncProperty(scenario, async (given) => {
     const { spec, text, budgetUsd, concurrency } = given;
     const { url, bill, close } = await startBilling(given);
-    const pool = createPool({ budgetUsd, concurrency });
+    const pool = new Pool({ budgetUsd, concurrency });
     const { model } = await open({ spec, baseUrl: url, prices: { m: PRICES } }, { pool });
     const shared: Message = message("user", text.unit.repeat(1200), true);
     const asks = Array.from({ length: 30 }, (_, index) => model.ask(request(`Q${index}`, shared)));
@@ -112,7 +112,7 @@ test("what the server served is within the budget, and within the most that is r
 
 test("a table of numbers, at a token a byte, is not sent on a budget that prose of its size would fit", async () => {
   const asked = async (unit: string) => {
-    const { model } = await scripted(() => "ok", { prices: { m: PRICES } }, { pool: createPool({ budgetUsd: 0.3 }) });
+    const { model } = await scripted(() => "ok", { prices: { m: PRICES } }, { pool: new Pool({ budgetUsd: 0.3 }) });
     return (await model.ask(request("Q", message("user", unit.repeat(10_000), true)))).kind;
   };
   expect([await asked("the rates "), await asked("0.91,0.04\n")]).toEqual(["reply", "over_budget"]);

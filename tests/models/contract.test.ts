@@ -1,7 +1,7 @@
 // What every provider that sends requests must do, ours and the manual's example alike.
 import { describe, expect, test, vi } from "vitest";
 import { InputError } from "../../src/common/errors.js";
-import { createPool } from "../../src/models/index.js";
+import { Pool } from "../../src/models/index.js";
 import { PROVIDERS } from "../../src/models/providers/index.js";
 import { acme, startAcme } from "../support/plugin.js";
 import {
@@ -88,7 +88,7 @@ describe.each([...PROVIDERS.filter(({ fileLine, noBudget }) => !fileLine && !noB
   });
 
   test("sends nothing that the budget does not cover", async () => {
-    const { model, requests } = await scripted(() => "fine", { pool: createPool({ budgetUsd: 1e-6 }) });
+    const { model, requests } = await scripted(() => "fine", { pool: new Pool({ budgetUsd: 1e-6 }) });
     expect([await model.ask(request("Q")), requests]).toEqual([{ kind: "over_budget" }, []]);
   });
 

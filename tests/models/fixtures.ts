@@ -2,12 +2,12 @@ import { afterEach, beforeEach, vi } from "vitest";
 import { z } from "zod";
 import {
   createModel,
-  createPool,
   type Message,
   type Model,
   type ModelContext,
   type ModelOptions,
   type ModelRequest,
+  Pool,
 } from "../../src/models/index.js";
 import { type Handler, type Seen, startProvider } from "../support/provider.js";
 
@@ -46,7 +46,7 @@ export const request = (question: string, ...shared: Message[]) => ({
 export async function open(options: ModelOptions, context: Partial<ModelContext> = {}) {
   const warnings: string[] = [];
   const full = {
-    pool: createPool(),
+    pool: new Pool(),
     store: new Map(),
     dir: "unused",
     onProgress: (event) => event.type === "warning" && warnings.push(event.message),

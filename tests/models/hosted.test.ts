@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { expect, test, vi } from "vitest";
 import { InputError } from "../../src/common/errors.js";
-import { createPool, resolveModelOptions } from "../../src/models/index.js";
+import { Pool, resolveModelOptions } from "../../src/models/index.js";
 import { targetOf } from "../../src/models/target.js";
 import { checkPackage } from "../../src/models/wire/cloud.js";
 import { folder, PROJECT } from "../support/files.js";
@@ -104,7 +104,7 @@ test("OpenRouter is told to keep the prompt whole and the schema, which goes as 
 test("under a budget, OpenRouter may choose no host that is dearer than what was reserved", async () => {
   stub({ OPENROUTER_API_KEY: "made-up" });
   const noHost = httpError(404, "No endpoints found that satisfy the max price for this request");
-  const [spec, pool] = ["openrouter/anthropic/claude-haiku-4.5", createPool({ budgetUsd: 1 })];
+  const [spec, pool] = ["openrouter/anthropic/claude-haiku-4.5", new Pool({ budgetUsd: 1 })];
   const { model, requests } = await scripted(inTurn("fine", noHost), { spec }, { pool });
   await model.ask(request("Q"));
   expect(requests[0].body.provider).toEqual({ require_parameters: true, max_price: { prompt: 1, completion: 5 } });

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { FaultError, InputError } from "../../src/common/errors.js";
-import { createPool } from "../../src/models/index.js";
+import { Pool } from "../../src/models/index.js";
 import { Limiter } from "../../src/models/limiter.js";
 import { httpError, inTurn, rateLimited, serverError } from "../support/provider.js";
 import { askAll, message, open, prefix, questionOf, request, scripted, useKeys } from "./fixtures.js";
@@ -12,7 +12,7 @@ const shortly = () => new Promise((done) => setTimeout(done, 10));
 
 describe("order and pace", () => {
   test("a rate-limited request keeps its place", async () => {
-    const context = { pool: createPool({ concurrency: 1 }) };
+    const context = { pool: new Pool({ concurrency: 1 }) };
     const { model, requests } = await scripted(inTurn("ok", rateLimited(), "ok"), {}, context);
     await askAll(model, many(4, paper));
     expect(requests.map(questionOf)).toEqual(["Q0", "Q1", "Q1", "Q2", "Q3"]);
@@ -154,7 +154,7 @@ describe("money", () => {
   test.each([0.03, 0.1, 0.37])(
     "a budget of $%f holds when nothing is cached and every reply reaches its cap",
     async (budgetUsd) => {
-      const pool = createPool({ budgetUsd: budgetUsd + 1, spentUsd: 1 });
+      const pool = new Pool({ budgetUsd });
       const greedy = ({ body }) => ({ text: "ok", usage: { input: 3000, written: 3000, output: body.max_tokens } });
       const runs = [await scripted(greedy, priced, { pool }), await scripted(greedy, priced, { pool })];
       const answers = await Promise.all(runs.map(({ model }) => askAll(model, many(20, paper))));
@@ -165,7 +165,7 @@ describe("money", () => {
   );
 
   test("a budget below one full reservation still answers many cheap requests", async () => {
-    const { model } = await scripted(() => "ok", priced, { pool: createPool({ budgetUsd: 0.04 }) });
+    const { model } = await scripted(() => "ok", priced, { pool: new Pool({ budgetUsd: 0.04 }) });
     expect(await askAll(model, many(20, paper))).toEqual(Array(20).fill("ok"));
   });
 
@@ -173,7 +173,7 @@ describe("money", () => {
     const { model } = await scripted(() => "ok");
     await askAll(model, many(1));
     expect([model.usage().cost_usd, model.estimate(many(2)).cost_usd]).toEqual([null, null]);
-    const capped = await scripted(() => "ok", {}, { pool: createPool({ budgetUsd: 5 }) });
+    const capped = await scripted(() => "ok", {}, { pool: new Pool({ budgetUsd: 5 }) });
     expect(() => capped.model.checkReady()).toThrow(/unpriced.*judge\.yaml/);
   });
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { FaultError, InputError } from "../../src/common/errors.js";
 import { inspectProcess } from "../../src/common/processes.js";
-import { createPool, resolveModelOptions } from "../../src/models/index.js";
+import { Pool, resolveModelOptions } from "../../src/models/index.js";
 import { asOneTurn } from "../../src/models/wire/coding-program.js";
 import { folder } from "../support/files.js";
 import { message, open, request, useKeys } from "./fixtures.js";
@@ -110,7 +110,7 @@ test.each([
 });
 
 test.each(["claude-code", "codex"])("%s is unpriced, though its model is not, and takes no budget", async (id) => {
-  const model = await standIn(id, "exit 1", { pool: createPool({ budgetUsd: 5 }) });
+  const model = await standIn(id, "exit 1", { pool: new Pool({ budgetUsd: 5 }) });
   expect(model.estimate([request("Q")]).cost_usd).toBeNull();
   expect(() => model.checkReady()).toThrow(/cannot be kept with/);
 });

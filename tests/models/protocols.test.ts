@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { FaultError, InputError } from "../../src/common/errors.js";
-import { createPool } from "../../src/models/index.js";
+import { Pool } from "../../src/models/index.js";
 import {
   badKey,
   brokenStream,
@@ -104,7 +104,7 @@ describe.each(["openai/gpt-6.1-sol", "anthropic/claude-sonnet-5-6", "compatible/
     const { model, requests, pool, url } = await scripted(
       () => fault,
       { spec },
-      { pool: createPool({ concurrency: 1 }) },
+      { pool: new Pool({ concurrency: 1 }) },
     );
     const other = await open({ spec: `${spec}-other`, baseUrl: url }, { pool });
     const asks = [model.ask(request("A")), model.ask(request("B", prefix("p"))), other.model.ask(request("C"))];
@@ -117,7 +117,7 @@ describe.each(["openai/gpt-6.1-sol", "anthropic/claude-sonnet-5-6", "compatible/
 
   test("an abort ends requests in flight and in the queue with its reason", async () => {
     const stop = new AbortController();
-    const context = { signal: stop.signal, pool: createPool({ concurrency: 1 }) };
+    const context = { signal: stop.signal, pool: new Pool({ concurrency: 1 }) };
     const { model, requests } = await scripted(() => stall(), { spec }, context);
     const asks = Promise.allSettled([model.ask(request("A")), model.ask(request("B"))]);
     await vi.waitUntil(() => requests.length > 0, 30_000);
