@@ -1,10 +1,11 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { formatCount } from "../../../common/format.js";
+import { Header } from "../components/parts.js";
 import type { PageData } from "../data.js";
 import { Comparison } from "./comparison.js";
 import { Explorer } from "./explorer.js";
-import { TopBar } from "./frame.js";
+
 import { ModelContext, modelOf, type PageModel } from "./model.js";
 import { NotShown } from "./not-shown.js";
 import { Overview } from "./overview.js";
@@ -61,7 +62,7 @@ export function App({ data, moreTabs = [], status }: AppProps): VNode {
   const linkToTab = (tab: Tab): string => (tab !== open && left.get(tab.id)) || linkTo({ view: tab.id });
   return (
     <ModelContext.Provider value={model}>
-      <TopBar>
+      <Header home="#view=overview">
         <nav class="tabs" aria-label="Parts of the report">
           {tabs.map((tab) => (
             <a key={tab.id} href={linkToTab(tab)} aria-current={tab === open ? "page" : undefined}>
@@ -72,7 +73,7 @@ export function App({ data, moreTabs = [], status }: AppProps): VNode {
         </nav>
         <StateMark />
         {status}
-      </TopBar>
+      </Header>
       <main class={`wrap stack view-${open?.id}`}>{open?.content}</main>
     </ModelContext.Provider>
   );

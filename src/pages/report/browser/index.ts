@@ -1,4 +1,4 @@
-export { Card, Table, Tags, Title } from "../components/parts.js";
+export { Card, Header, Table, Tags, Title } from "../components/parts.js";
 export { StateNotes, StateTags } from "../components/state.js";
 export type { StateNote } from "../data.js";
 export { correctedHeadline, headlineOf } from "../describe.js";
@@ -6,7 +6,7 @@ export { judgedScore, type ReportLeaf } from "../leaves.js";
 export { App } from "./app.js";
 export { type Beside, BesideContext } from "./beside.js";
 export { Judgement, Requirement } from "./detail.js";
-export { TopBar } from "./frame.js";
+
 export { useKeys } from "./keys.js";
 export { useModel } from "./model.js";
 export { Bar, Prose, Score, Sign, usePaged } from "./parts.js";

@@ -4,12 +4,12 @@ import { formatCount, formatUsd, plural } from "../../../common/format.js";
 import {
   Bar,
   Card,
+  Header,
   type StateNote,
   StateTags,
   Table,
   Tags,
   Title,
-  TopBar,
   useKept,
   usePaged,
   usePlace,
@@ -162,7 +162,7 @@ export function ListPage(): VNode {
   const { name, runs, pages } = data;
   return (
     <>
-      <TopBar home="/" />
+      <Header home="/" />
       <main class="wrap stack">
         <Title text={name}>
           {runs.length > 0 ? plural(runs.length, "run") : "There are no runs yet. Each appears here as it starts."}

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { TopBar } from "../../report/browser/index.js";
+import { Header } from "../../report/browser/index.js";
 
 const alert = (message: string, classes: string): VNode => (
   <p class={classes} role="alert">
@@ -14,7 +14,7 @@ export const Problem = ({ message }: { message: string | null }): VNode | null =
 export function Loading({ problem }: { problem: string | null }): VNode {
   return (
     <>
-      <TopBar home="/" />
+      <Header home="/" />
       <main class="wrap">{problem ? alert(problem, "notice") : <p class="empty">Loading…</p>}</main>
     </>
   );

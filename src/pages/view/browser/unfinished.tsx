@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { Card, type StateNote, StateNotes, StateTags, Title, TopBar } from "../../report/browser/index.js";
+import { Card, Header, type StateNote, StateNotes, StateTags, Title } from "../../report/browser/index.js";
 import type { UngradedRun } from "../data.js";
 import { LongText } from "./long-text.js";
 
@@ -30,10 +30,10 @@ export function UngradedPage({ ungraded, ...log }: Omit<LogProps, "notes"> & { u
   const { name, paper, notes } = ungraded;
   return (
     <>
-      <TopBar home="/">
+      <Header home="/">
         <StateTags notes={notes} />
         {log.run !== "." && <a href="/">All runs</a>}
-      </TopBar>
+      </Header>
       <main class="wrap stack view-reproduction">
         <Title text={name}>{paper.title}</Title>
         <UnfinishedWork {...log} notes={notes} />
