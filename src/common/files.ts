@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { createReadStream, type Dirent } from "node:fs";
-import { lstat, mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { lstat, mkdir, readdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { codeOf, InputError, messageOf } from "./errors.js";
@@ -103,3 +103,7 @@ export const writeAtomic = (path: string, content: Parameters<typeof writeFile>[
 export function writeJson(path: string, value: unknown): Promise<void> {
   return writeAtomic(path, `${JSON.stringify(value, null, 1)}\n`);
 }
+
+/** A path with its links resolved, as far as it exists. */
+export const realPlace = (path: string): Promise<string> =>
+  realpath(path).catch(async () => join(await realPlace(dirname(path)), basename(path)));

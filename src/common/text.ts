@@ -63,3 +63,5 @@ export function stripControls(text: string): string {
 
 /** No Git LFS pointer is larger. */
 export const MAX_POINTER_BYTES = 1024;
+
+export const escapeRegExp = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");

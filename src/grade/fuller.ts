@@ -3,13 +3,12 @@ import { plural } from "../common/format.js";
 import { warn } from "../common/progress.js";
 import type { Judge, Sample } from "../judge/index.js";
 import { type Leaf, leavesOf } from "../rubrics/index.js";
-import { readGraded } from "../runs/index.js";
 import type { Job } from "./job.js";
+import { storedGrade } from "./unfinished.js";
 
 /** How many leaves a model has decided in the grade of this submission that the run folder already holds. */
 async function judgedBefore({ location, submission }: Job): Promise<number> {
-  // A folder with no readable grade has none to lose.
-  const earlier = (await readGraded(location.run).catch(() => null))?.grade;
+  const earlier = await storedGrade(location.run);
   if (earlier?.submission.digest !== submission.snapshot.digest) return 0;
   return leavesOf(earlier.tree).filter(
     ({ node: { verdict } }) => verdict && verdict.status !== "ungraded" && verdict.decided_by === "model",

@@ -1,4 +1,4 @@
-export { type Gap, gapsOf, remedyFor } from "../runs/index.js";
+export { gapsOf, remedyFor } from "../runs/index.js";
 export { estimateGrade, type GradeEstimate } from "./dry-run.js";
 export { type GradeResult, grade } from "./grade.js";
 export { SubmissionError, wasRunElsewhere } from "./job.js";
@@ -11,5 +11,5 @@ export { OUTSIDE_FILE, REVIEWS_FILE, withoutReviews } from "./review/withhold.js
 export { refuseUnknownMasks } from "./rubric.js";
 export { type SettleOptions, type SettleResult, settle } from "./settle.js";
 export type { Subject } from "./subject.js";
-export { beginWork, type Work } from "./unfinished.js";
+export { beginWork, storedGrade, type Work } from "./unfinished.js";
 export { askingFlags, unusedInJudging, unusedInSandbox, unusedMasks } from "./unused.js";

@@ -5,7 +5,8 @@ import { InputError, messageOf } from "../common/errors.js";
 import { writeRunReport } from "../pages/report/index.js";
 import { type Grade, RUN_FILES, readGraded, readUnfinished, type Unfinished, writeUnfinished } from "../runs/index.js";
 
-const storedGrade = async (run: string): Promise<Grade | null> =>
+/** Null if the folder holds no readable grade. */
+export const storedGrade = async (run: string): Promise<Grade | null> =>
   (await readGraded(run).catch(() => null))?.grade ?? null;
 
 /** The page is written again as well, since a kill would leave it as it is. One that cannot be written again goes. */

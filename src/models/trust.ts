@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { badOption } from "../common/errors.js";
 import { isInside } from "../common/files.js";
-import type { Controls } from "../common/progress.js";
+import { type Controls, warn } from "../common/progress.js";
 import type { ModelChoice } from "./choice.js";
 import { variable } from "./spec.js";
 
@@ -16,8 +16,7 @@ export function settingsFolderFor(
   if (models.length === 0 && !variable("JUDGE_MODEL")) {
     throw badOption`${file} lies inside the submission, so it cannot choose the judge. Add {models}, or run judge from a folder outside the submission.`;
   }
-  if (models.join() !== "none") {
-    onProgress?.({ type: "warning", message: "judge.yaml lies inside the submission, so its settings are not used." });
-  }
+  if (models.join() !== "none")
+    warn({ onProgress }, "judge.yaml lies inside the submission, so its settings are not used.");
   return null;
 }

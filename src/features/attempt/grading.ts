@@ -4,11 +4,11 @@ import { plural } from "../../common/format.js";
 import { digestOf } from "../../common/hash.js";
 import { warn } from "../../common/progress.js";
 import { say } from "../../common/wording.js";
-import { type GradeOptions, type GradeResult, grade, SubmissionError } from "../../grade/index.js";
+import { type GradeOptions, type GradeResult, grade, SubmissionError, storedGrade } from "../../grade/index.js";
 import { isReviewed, type Paper } from "../../inputs/papers/index.js";
 import { layoutDigest, scanFolder } from "../../inputs/submissions/index.js";
 import { type Pool, poolFor } from "../../models/index.js";
-import { RUN_FILES, readGraded, type Stamp } from "../../runs/index.js";
+import { RUN_FILES, type Stamp } from "../../runs/index.js";
 import { auditRun, type RunAuditResult } from "../audit/index.js";
 import { ATTEMPT_FILES, type AttemptRecord, type GradedPoint, type Spending, useOf } from "./record.js";
 import type { Session } from "./session.js";
@@ -103,9 +103,7 @@ export async function gradeAttempt(session: Session): Promise<{ grade: GradeResu
   const submission = handedIn(dir, record, session.paper);
   // One budget covers all of an attempt's grades.
   const pool = await poolFor(options.grade ?? {});
-  const stamp = record.graded_by
-    ? null
-    : (await readGraded(join(dir, ATTEMPT_FILES.run)).catch(() => null))?.grade?.stamp;
+  const stamp = record.graded_by ? null : (await storedGrade(join(dir, ATTEMPT_FILES.run)))?.stamp;
   const before = stamp ? judgingOf(stamp) : record.graded_by;
   const result = await grade({ ...gradeOptionsFor(session, dir), submission, pool });
   const audit = await auditRun(result.run, { transcripts: [join(dir, ATTEMPT_FILES.transcript)], signal, onProgress });

@@ -10,7 +10,7 @@ export { serveMachine } from "./machines/serve.js";
 export { type AttemptOptions, DEFAULT_TIME_LIMIT_SECONDS } from "./options.js";
 export { ATTEMPT_FILES, readRecord } from "./record.js";
 export type { AttemptResult } from "./result.js";
-export { durationSchema, findStages, stagesFileOf, stagesSchema, type WrittenStages } from "./stages/plan.js";
+export { durationSchema, findStages, stagesFileOf, stagesSchema } from "./stages/plan.js";
 export { passageRows } from "./stages/wording.js";
 export { type Topic, topicId, topicOf, topicSchema, topicTask } from "./topic.js";
 export { bestText, costOf, describeAgent, factsOf, nameOfPoint, STATUS_WORDS, scoreText, timeOf } from "./wording.js";

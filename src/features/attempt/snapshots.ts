@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync } from "node:fs";
-import { readdir, rename, rm } from "node:fs/promises";
+import { rename, rm } from "node:fs/promises";
 import { join, relative } from "node:path";
+import { namesIn } from "../../common/files.js";
 import { plural } from "../../common/format.js";
 import { warn } from "../../common/progress.js";
 import { type Paper, taskConfigOf } from "../../inputs/papers/index.js";
@@ -16,7 +17,7 @@ export interface AttemptSnapshot {
 }
 
 async function snapshotNumbers(dir: string): Promise<number[]> {
-  const names = await readdir(join(dir, ATTEMPT_FILES.snapshots)).catch(() => []);
+  const names = await namesIn(join(dir, ATTEMPT_FILES.snapshots));
   return names
     .filter((name) => /^[1-9]\d*$/.test(name))
     .map(Number)

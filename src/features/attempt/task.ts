@@ -52,10 +52,6 @@ export async function gatherMaterials(paper: Paper, hint: string | undefined): P
   };
 }
 
-async function copyFolder(from: string, to: string): Promise<void> {
-  await copySnapshot(await scanFolder(from), to);
-}
-
 export async function writeTask(paper: Paper, { document, copied, blocked }: Materials, to: string): Promise<void> {
   await rm(to, { recursive: true, force: true });
   await mkdir(to);
@@ -63,7 +59,7 @@ export async function writeTask(paper: Paper, { document, copied, blocked }: Mat
   for (const name of copied) {
     const from = name === HINT ? hintFileOf(paper) : join(paper.dir, name);
     if (name === BLACKLIST) await writeFile(join(to, name), `${blocked.join("\n")}\n`);
-    else if ((await kindOf(from)) === "folder") await copyFolder(from, join(to, name));
+    else if ((await kindOf(from)) === "folder") await copySnapshot(await scanFolder(from), join(to, name));
     else await cp(from, join(to, name), { dereference: true });
   }
 }

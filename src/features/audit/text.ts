@@ -29,5 +29,3 @@ export function placeFinder(file: string, text: string): (offset: number) => Pla
 
 /** Blanks text out, and keeps every offset and line where it was. */
 export const blank = (text: string): string => text.replace(/[^\n]/g, " ");
-
-export const escapeRegExp = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");

@@ -1,2 +1,2 @@
 export { type DraftOptions, draftRubric, estimateDraft } from "./draft.js";
-export { type InitOptions, type InitResult, initPaper } from "./init.js";
+export { initPaper } from "./init.js";

@@ -1,11 +1,11 @@
 // Puts an import on disk. A record of what was written tells the user's edits from an earlier import's files.
 
 import { constants } from "node:fs";
-import { copyFile, mkdir, readdir, realpath, rename, rm } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { copyFile, mkdir, readdir, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { z } from "zod";
 import { badOption } from "../../common/errors.js";
-import { isInside, kindOf, writeAtomic, writeJson } from "../../common/files.js";
+import { isInside, kindOf, realPlace, writeAtomic, writeJson } from "../../common/files.js";
 import { sha256, sha256OfFile } from "../../common/hash.js";
 import { readStored } from "../../common/stored.js";
 import type { Content } from "./importer.js";
@@ -32,19 +32,15 @@ async function readRecord(out: string, benchmark: string): Promise<Map<string, s
   return new Map(Object.entries(record.files).filter(([file]) => isInside(out, join(out, file))));
 }
 
-/** With links resolved, for a path whose end may not exist yet. */
-const resolved = (path: string): Promise<string> =>
-  realpath(path).catch(async () => join(await resolved(dirname(path)), basename(path)));
-
 /** One entry for each file. Links are followed, since a task's folder must stand alone. */
 async function expand(out: string, contents: Record<string, Content>): Promise<[Map<string, Content>, string[]]> {
   const files = new Map<string, Content>();
   const skipped: string[] = [];
-  const realOut = await resolved(out);
+  const realOut = await realPlace(out);
   async function add(path: string, content: Content, above: readonly string[]): Promise<unknown> {
     if (typeof content === "string") return files.set(path, content);
     const kind = await kindOf(content.copy);
-    const real = await resolved(content.copy);
+    const real = await realPlace(content.copy);
     if (!kind || above.some((folder) => isInside(real, folder))) return skipped.push(content.copy);
     if (isInside(real, realOut) || isInside(join(realOut, path.split("/")[0] ?? ""), real)) {
       throw badOption`${out} overlaps ${content.copy}, which is to be copied there. Choose another {out}.`;

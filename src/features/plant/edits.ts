@@ -1,4 +1,5 @@
 // Finds where edits go, and applies them. It touches no file.
+import { escapeRegExp } from "../../common/text.js";
 import type { Edit } from "./defects.js";
 
 /** An edit, at its one place in a file's text. Lines count from 1, and both ends are included. */
@@ -14,7 +15,7 @@ const lineAt = (text: string, offset: number): number => text.slice(0, offset).s
 
 /** A model is shown neither blank lines nor the spaces that end a line, so it cannot copy them. */
 function patternOf(old: string): RegExp {
-  const parts = old.split(/[ \t]*\n(?:[ \t]*\n)*/).map((part) => part.replace(/[.*+?^${}()|[\]\\]/g, "\\$&"));
+  const parts = old.split(/[ \t]*\n(?:[ \t]*\n)*/).map(escapeRegExp);
   return new RegExp(parts.join(String.raw`[ \t]*\n(?:[ \t]*\n)*`), "g");
 }
 

@@ -1,8 +1,8 @@
 // The example's folder: what may be in it, and the copy of the submission.
 import { realpath, rename, rm, writeFile } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { badOption, InputError } from "../../common/errors.js";
-import { isInside, kindOf, namesIn, readJsonIfIntact } from "../../common/files.js";
+import { isInside, kindOf, namesIn, readJsonIfIntact, realPlace } from "../../common/files.js";
 import type { Controls } from "../../common/progress.js";
 import { type GradedSource, RUNS_FOLDER } from "../../grade/index.js";
 import { copySnapshot, isMacClutter, openAsGiven, type Snapshot } from "../../inputs/submissions/index.js";
@@ -11,10 +11,6 @@ import { EXAMPLE_FILES, plantingIn } from "../../runs/index.js";
 
 /** Inside the example's folder: the journal, and the requests and replies of `--model files`. */
 export const WORK_FOLDER = ".plant";
-
-/** With links resolved, as far as the path exists. */
-const realPlace = (path: string): Promise<string> =>
-  realpath(path).catch(async () => join(await realPlace(dirname(path)), basename(path)));
 
 /** Refuses a folder in which the judge could read the defects, or in which somebody's files would be replaced. */
 export async function checkFolder(out: string, { source, snapshot }: GradedSource): Promise<void> {

@@ -133,7 +133,7 @@ async function writeNewDefects(
   if ("paused" in sown) return { ...used, stopped: sown.paused };
   if (sown.defects.length < count) {
     const message = `Only ${sown.defects.length} of ${plural(count, "defect")} could be planted, in ${plural(leaves.length, "met code leaf", "met code leaves")}.`;
-    onProgress?.({ type: "warning", message });
+    warn(options, message);
   }
   store.set(ASKED_WITH, { model: model.spec, count, seed });
   await writeDefects(defectsIn(ground), model.spec, sown.defects);

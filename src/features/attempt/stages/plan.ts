@@ -46,7 +46,6 @@ export const stagesSchema = z.strictObject({
   stages: z.array(stageSchema, "give a list of stages, each with a name and a prompt or a gate").min(1),
 });
 
-export type WrittenStages = z.input<typeof stagesSchema>;
 type WrittenStage = z.output<typeof stageSchema>;
 
 export interface Gate extends Pick<z.output<typeof gateSchema>, "retries" | "reviewers"> {

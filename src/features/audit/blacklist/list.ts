@@ -1,5 +1,5 @@
+import { escapeRegExp } from "../../../common/text.js";
 import { readBlockedAddresses } from "../../../inputs/papers/index.js";
-import { escapeRegExp } from "../text.js";
 
 /** One blacklisted address, in all its spellings. */
 export interface Banned {

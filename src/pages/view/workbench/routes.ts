@@ -8,6 +8,7 @@ import { imageType, visibleText } from "../../../judge/index.js";
 import type { ListedFile } from "../../../runs/index.js";
 import type { ServedFiles } from "../catalog.js";
 import { type HttpResponse, json, Refusal } from "../http.js";
+import type { Handler } from "../routes.js";
 import type { Bench, Benches } from "./bench.js";
 import type { Contents, FileEntry, TextPart } from "./data.js";
 import { contentsOf, listFolder, onShelf } from "./folders.js";
@@ -118,10 +119,7 @@ const ROUTES: Record<string, Route> = {
   },
 };
 
-export function workbenchRoutes(
-  catalog: ServedFiles,
-  benches: Benches,
-): Record<string, (query: URLSearchParams, request: IncomingMessage) => Promise<HttpResponse>> {
+export function workbenchRoutes(catalog: ServedFiles, benches: Benches): Record<string, Handler> {
   return Object.fromEntries(
     Object.entries(ROUTES).map(([name, route]) => [
       `GET /api/workbench/${name}`,

@@ -1,6 +1,6 @@
 import { getOrInsert, groupBy } from "../../../common/collections.js";
 import { readChunks } from "../../../common/lines.js";
-import { stripControls } from "../../../common/text.js";
+import { escapeRegExp, stripControls } from "../../../common/text.js";
 import type { ListedFile } from "../../../runs/index.js";
 import { Refusal } from "../http.js";
 import type { Found, Hit } from "./data.js";
@@ -17,7 +17,7 @@ const KINDS_FIRST = ["code", "notebook", "prose"];
 /** Plain text, in which a space also finds `_`, `-` or nothing. Case counts only if there is a capital. */
 function patternOf(query: string): RegExp {
   const words = query.trim().split(/\s+/);
-  const source = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("[ \\t_-]*");
+  const source = words.map(escapeRegExp).join("[ \\t_-]*");
   return new RegExp(source, /\p{Lu}/u.test(query) ? "g" : "gi");
 }
 
