@@ -32,7 +32,7 @@ export interface AttemptOptions extends Controls, Nesting, MachineOptions {
   platform?: Topic["platform"];
   /** A shipped name, a file, or `none`. By default, the task's own stages.yaml if it has one. */
   stages?: string;
-  /** The models that sit at the stages' gates. By default, those of `grade`. */
+  /** The models that review the work at the stages' gates. By default, those of `grade`. */
   reviewers?: Judging;
   /** The name of one that ships, or your own. */
   agent: string | Agent;

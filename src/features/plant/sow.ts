@@ -72,7 +72,7 @@ function sharedPrefixOf(sowing: Sowing): SharedPrefix {
     evidence,
     query: queryOf(likely.map(({ leaf }) => leaf)),
   };
-  // Its warnings are about a judge, which can look up the files that did not fit.
+  // The prefix's warnings are dropped: they are worded for a judge, which can look up the files that did not fit.
   return new SharedPrefix(input, model, store, (event) => event.type !== "warning" && onProgress?.(event));
 }
 

@@ -113,7 +113,7 @@ async function prepare(options: ReviewOptions): Promise<PreparedReview> {
   const work = await openWork(options, preset.needsPaper);
   warn(options, ...work.warnings);
   const author = options.author ?? work.author;
-  // Of a paper that is reviewed alone, the folder is the user's own.
+  // When the paper is reviewed alone, its folder is not part of the work, so a judge.yaml there is trusted.
   const { panel, leftOut } = await choosePanel(options, author, work.files ?? undefined);
   const out = resolve(options.out ?? runFolder(preset, work, panel, options));
   if (isInside(out, resolve(options.path)))

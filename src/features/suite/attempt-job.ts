@@ -47,7 +47,7 @@ const receiptSchema = z.object({
   status: attemptStatusSchema.nullable(),
   detail: z.string(),
   crashes: z.int(),
-  /** Those under which it ended. */
+  /** The limits that were in force when it ended. */
   limits: z.object({ seconds: z.number(), usd: z.number().nullable(), steps: z.int().nullish() }).nullable(),
 });
 export type Receipt = z.infer<typeof receiptSchema>;

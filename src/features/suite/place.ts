@@ -20,7 +20,7 @@ const isWhole = (member: FolderMember): boolean =>
   !isPart(member) &&
   (member.wraps || member.top?.includes(SCRIPT) === true || (member.hasCode && namesARepeat(member.name)));
 
-/** Beside submissions, it is one too: an agent that failed may have left an empty folder. */
+/** It counts as a submission if others lie beside it: an agent that failed may have left an empty folder. */
 const isLikeWhole = (member: FolderMember): boolean =>
   isWhole(member) || member.top === null || member.top.length === 0 || namesARepeat(member.name);
 

@@ -57,7 +57,7 @@ async function drive(plan: SuitePlan, options: SuiteOptions): Promise<SuiteResul
 
 /** Runs the agents, if any, then reproduces and judges every submission. The same call continues a suite, and repeats nothing that was finished. */
 export async function gradeSuite(given: SuiteOptions): Promise<SuiteResult> {
-  // Our own, since every running job listens to it.
+  // A signal of our own, so that its limit on listeners can be lifted: every running job adds one.
   const signal = anySignal(given.signal);
   setMaxListeners(0, signal);
   const options = { ...given, signal };

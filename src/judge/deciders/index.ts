@@ -49,7 +49,10 @@ const NO_MODEL = leafByLeaf(({ node }, { ruleDoubts }) => {
   return { status: "ungraded", reason: "no_model", explanation, rule_doubt: doubt };
 });
 
-/** The rest of the order. `ask` puts leaves to the model or the jury, and is null when there is none. */
+/**
+ * The rest of the order. `ask` puts leaves to the model or the jury, and is null when there is none. Ratings and
+ * verdicts share this entry so that their requests share a batch, and a jury asks all its models for both.
+ */
 export function modelDeciders(sample: Sample | null, ask: Decider["decide"] | null): Decider[] {
   return [outsideSample(sample), withSafeguards({ id: "model", takes: () => true, decide: ask ?? NO_MODEL })];
 }

@@ -58,10 +58,10 @@ async function launchOf(call: Call, { empty, files }: Scratch): Promise<Launch> 
   const { instructions, parts, shared } = asOneTurn(call.messages);
   const file = join(files, "instructions.md");
   await writeFile(file, instructions);
-  // It uses three of the four marks that a request may have.
+  // Claude Code itself uses three of the four cache marks that a request may have, which leaves us one.
   const mark = { cache_control: { type: "ephemeral" } };
   const content = parts.map((part, index) => ({ ...anthropicBlock(part), ...(index === shared - 1 && mark) }));
-  // Its own option for a schema works through a tool.
+  // Claude Code's own option for a schema needs a tool, so the schema goes into the request's body instead.
   const format = call.quirks.has("json_schema") ? null : { type: "json_schema", schema: call.schema.unbounded };
   const effort = call.effort ? [`--effort=${call.effort}`] : [];
   return {

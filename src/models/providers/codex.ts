@@ -15,7 +15,7 @@ import { inScratch, installed, type Launch, outputOf, recordsOf, type Scratch } 
 
 const TITLE = "Codex";
 const VERSION = "0.177.3";
-/** What it allows most models, less the twentieth that it keeps back. */
+/** The context window that Codex allows most models, less the twentieth that it keeps back. */
 const WINDOW = 258_000;
 const MAX_CHARACTERS = 2 ** 20;
 const program = (): string => installed("codex", TITLE, "@openai/codex");

@@ -35,7 +35,7 @@ export function asOneTurn(messages: readonly Message[]): OneTurn {
     if (turn.parts.at(-1)?.type === "image") turn.parts.push({ type: "text", text: "\n[End of the image]" });
     turn.shared = turn.parts.length;
   }
-  // With none, the program would use its own, which are a coding agent's.
+  // With no instructions, the program would use its own, which are a coding agent's.
   turn.instructions ||= "Answer as the message asks.";
   return turn;
 }

@@ -99,7 +99,7 @@ export class ServedFiles {
     const stats = await Promise.all(names.map((name) => lstat(join(dir, name))));
     const linked = names.find((_, at) => stats[at]?.isSymbolicLink());
     if (linked) throw new Refusal(403, `${basename(dir)}/${linked} is a link, which the viewer does not follow.`);
-    // A kill changes no file.
+    // The phase is part of the version, because a command that is killed changes no file.
     const { phase } = await readRunState(dir, null);
     const isLive = phase === "reproducing" || phase === "grading" || (await isInUse(dir));
     const version = digestOf([isLive, phase, stats.map(({ ino, size, mtimeMs }) => [ino, size, mtimeMs])]);

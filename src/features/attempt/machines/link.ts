@@ -12,7 +12,7 @@ const DOUBTFUL_AFTER_MS = 10_000;
 
 const outputSchema = z.object({ text: z.string(), failed: z.boolean() });
 
-/** The attempt's end of the line to one machine. */
+/** The attempt's side of its connection to one machine. */
 export class Link {
   /** The folder of the machine's present life. Null before it has started, and from a loss until it is back. */
   boot: string | null = null;
@@ -29,12 +29,12 @@ export class Link {
     return this.boot !== null && this.pulse.silentMs < DOUBTFUL_AFTER_MS;
   }
 
-  /** The machine is no longer wanted, so its end is no loss, even to a look that is under way. */
+  /** The machine is no longer wanted. From now on `look` does not report its end as a loss. */
   release(): void {
     this.isReleased = true;
   }
 
-  /** Beats, and notices a start or a loss. `requeued` says that the machine's job is known to be running no more. */
+  /** Sends a heartbeat, and notices when the machine starts or is lost. `requeued` says that the machine's job is known to be running no more. */
   async look(requeued: boolean): Promise<void> {
     await this.pulse.keep(this.folder, this.boot);
     const names = (await listing(this.folder)) ?? [];

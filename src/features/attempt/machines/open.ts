@@ -26,7 +26,7 @@ const LOOK_MS = 200;
 /** Rate limits take time that is not the agent's. A machine that outlasts its job's limit all the same is submitted again. */
 const WITH_WAITING = 1.1;
 
-/** Ends the machines that a folder speaks for, running or queued, and removes it. */
+/** Ends the machines that were started from `folder`, running or queued, and removes it. */
 export async function clearMachines(folder: string, controls: Controls = {}): Promise<void> {
   await remove(join(folder, OPEN));
   for (const load of Object.values(EXECUTORS)) await (await load()).queue?.cancel(folder, controls);
@@ -40,7 +40,7 @@ const settingsOf = (own: SandboxSettings, { gpus = 0, cpus, memory }: Machine): 
   memoryBytes: memory ?? own.memoryBytes,
 });
 
-/** Its counts go on from those of an earlier start. */
+/** Adds the machine to the attempt's record, keeping its counts of jobs and losses from any earlier start. */
 function enrol(
   { record }: Session,
   { name, gpus = 0 }: Machine,

@@ -44,7 +44,7 @@ export async function take(path: string): Promise<string | null> {
   return text;
 }
 
-/** Beats in one folder, and listens in another. It compares no times across machines, whose clocks may differ. */
+/** Writes our heartbeat and reads the other side's. It compares no times across machines, whose clocks may differ. */
 export class Pulse {
   private heard: string | null = null;
   private heardAt = Date.now();

@@ -14,7 +14,7 @@ import { Shell } from "../agents/basic/shell.js";
 import { type Place, runAgentCommand } from "../sandbox.js";
 import { BOOT_PREFIX, LOOK_MS, listing, MACHINE_FILE, Pulse, post, remove, take } from "./post.js";
 
-/** An attempt whose own node died could not say goodbye. */
+/** A machine ends after this long without a heartbeat, since an attempt whose node died cannot stop it. */
 const ORPHANED_MS = 120_000;
 
 const machineFileSchema = z.object({

@@ -11,7 +11,7 @@ const passageSchema = z.object({
   /** `continued`, `abandoned` and `stopped` all failed the gate. */
   result: z.enum(["passed", "retried", "continued", "abandoned", "stopped"]),
   feedback: z.string(),
-  /** The stage did not leave its outputs, so no gate sat. A retry is then of this stage, and is not one of the gate's. */
+  /** The stage did not leave its outputs, so its gate reviewed nothing. A retry is then of this stage, and is not one of the gate's. */
   lacking: z.literal(true).optional(),
   /** What its review cost. Null for an unpriced model. */
   judge_cost_usd: z.number().nullable(),

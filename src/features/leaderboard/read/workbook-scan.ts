@@ -1,3 +1,5 @@
+// Finds what read-excel-file does not tell. It gives an error value or an uncalculated formula as an empty cell, which
+// would count 0, and it has no limit on what a workbook unpacks to or on the cells that it fills in.
 import { posix } from "node:path";
 import { text } from "node:stream/consumers";
 import { MAX_INPUT_FILE_BYTES } from "../../../common/files.js";

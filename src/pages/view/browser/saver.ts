@@ -32,7 +32,7 @@ export function useSaver(
   }, [folder]);
   const leaves = useMemo(() => new Map(labelling?.leaves.map((leaf) => [leaf.key, leaf])), [labelling]);
   useEffect(() => {
-    // The browser keeps them, but for this address only, and the next viewer may get another port.
+    // The browser keeps unsaved changes for this address only, and the next viewer may get another port.
     const warn = (event: Event): void => void (outbox?.waiting.length && event.preventDefault());
     addEventListener("beforeunload", warn);
     return () => removeEventListener("beforeunload", warn);

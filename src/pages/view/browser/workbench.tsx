@@ -23,7 +23,7 @@ const NOTHING: Record<Shelf, string> = {
   outputs: "This run wrote no files.",
 };
 
-/** There are none in the page while the verdict is hidden. */
+/** Does nothing while the verdict is hidden, since the page then has no citations. */
 function openNextCitation(): void {
   const links = [...document.querySelectorAll<HTMLElement>(".cite")];
   const next = links[(links.findIndex((link) => link.matches(":focus")) + 1) % links.length];
@@ -35,7 +35,7 @@ interface WorkbenchProps {
   urlOf: UrlOf;
   /** The leaf's key. It is all that comes in of the leaf, so nothing here can give a verdict away. */
   leaf: string;
-  /** Is given the way to open a citation. */
+  /** The workbench puts its function for opening a citation here. */
   opener: RefObject<((citation: Citation) => void) | null>;
 }
 

@@ -39,7 +39,7 @@ class Connection {
         this.onOutput();
       },
     });
-    // Whoever calls next hears of it.
+    // A failure is thrown by the next `call`, and must not count as unhandled until then.
     this.ended.catch(() => {});
   }
 

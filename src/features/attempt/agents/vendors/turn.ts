@@ -109,7 +109,7 @@ export class VendorProcess {
   }
 
   private take(event: TranscriptEvent): void {
-    // The account's totals are earlier, and cover subagents too.
+    // `Account` reports usage instead: it learns of it sooner, and counts subagents too.
     if (event.type === "usage") return;
     this.assignment.emit(event);
     if (event.type === "end") this.end = event;
