@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { anySignal } from "../../common/async.js";
 import { badOption } from "../../common/errors.js";
 import { withLock } from "../../common/lock.js";
 import { warn } from "../../common/progress.js";
@@ -56,8 +57,8 @@ async function drive(plan: SuitePlan, options: SuiteOptions): Promise<SuiteResul
 
 /** Runs the agents, if any, then reproduces and judges every submission. The same call continues a suite, and repeats nothing that was finished. */
 export async function gradeSuite(given: SuiteOptions): Promise<SuiteResult> {
-  // Our own, since every running job listens to it.
-  const signal = AbortSignal.any(given.signal ? [given.signal] : []);
+  // A signal of our own, so that its limit on listeners can be lifted: every running job adds one.
+  const signal = anySignal(given.signal);
   setMaxListeners(0, signal);
   const options = { ...given, signal };
   const plan = await planSuite(options, { sending: true });

@@ -1,6 +1,8 @@
 // Starts an attempt's machines as tasks of an executor, and sees that none outlives it.
+
 import { mkdir, mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
+import { anySignal } from "../../../common/async.js";
 import { FaultError, messageOf } from "../../../common/errors.js";
 import { writeJson } from "../../../common/files.js";
 import { plural } from "../../../common/format.js";
@@ -24,7 +26,7 @@ const LOOK_MS = 200;
 /** Rate limits take time that is not the agent's. A machine that outlasts its job's limit all the same is submitted again. */
 const WITH_WAITING = 1.1;
 
-/** Ends the machines that a folder speaks for, running or queued, and removes it. */
+/** Ends the machines that were started from `folder`, running or queued, and removes it. */
 export async function clearMachines(folder: string, controls: Controls = {}): Promise<void> {
   await remove(join(folder, OPEN));
   for (const load of Object.values(EXECUTORS)) await (await load()).queue?.cancel(folder, controls);
@@ -38,7 +40,7 @@ const settingsOf = (own: SandboxSettings, { gpus = 0, cpus, memory }: Machine): 
   memoryBytes: memory ?? own.memoryBytes,
 });
 
-/** Its counts go on from those of an earlier start. */
+/** Adds the machine to the attempt's record, keeping its counts of jobs and losses from any earlier start. */
 function enrol(
   { record }: Session,
   { name, gpus = 0 }: Machine,
@@ -139,7 +141,7 @@ async function runWith<Result>(
   );
   const members = machines.map(({ member }) => member);
   try {
-    await untilReady(members, { signal: AbortSignal.any([fault.signal, ...(signal ? [signal] : [])]), onProgress });
+    await untilReady(members, { signal: anySignal(fault.signal, signal), onProgress });
     session.machines = new Pool(members, fault.signal, release, session.save);
     return await work();
   } finally {

@@ -1,9 +1,11 @@
 // What runs in a machine's job: one sandbox with the job shell, for as long as the attempt wants it.
+
 import { randomUUID } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { isRecord, readData, validate } from "../../../common/data.js";
+import { anySignal } from "../../../common/async.js";
+import { isRecord, readData, validateStored } from "../../../common/data.js";
 import { FaultError } from "../../../common/errors.js";
 import type { Controls } from "../../../common/progress.js";
 import { sleep } from "../../../common/sleep.js";
@@ -12,7 +14,7 @@ import { Shell } from "../agents/basic/shell.js";
 import { type Place, runAgentCommand } from "../sandbox.js";
 import { BOOT_PREFIX, LOOK_MS, listing, MACHINE_FILE, Pulse, post, remove, take } from "./post.js";
 
-/** An attempt whose own node died could not say goodbye. */
+/** A machine ends after this long without a heartbeat, since an attempt whose node died cannot stop it. */
 const ORPHANED_MS = 120_000;
 
 const machineFileSchema = z.object({
@@ -48,9 +50,9 @@ async function answerCalls(folder: string, boot: string, shell: Shell, signal?: 
 export async function serveMachine(folder: string, { signal }: Controls, engines?: Engine[]): Promise<void> {
   while ((await listing(folder))?.includes(MACHINE_FILE)) {
     const path = join(folder, MACHINE_FILE);
-    const { settings, place } = validate(machineFileSchema, await readData(path), path);
+    const { settings, place } = validateStored(machineFileSchema, await readData(path), path);
     const over = new AbortController();
-    const controls = { signal: AbortSignal.any([over.signal, ...(signal ? [signal] : [])]) };
+    const controls = { signal: anySignal(over.signal, signal) };
     const shell = new Shell((command) => runAgentCommand(withEngine(settings, { engines }), place, command, controls));
     const boot = join(folder, BOOT_PREFIX + randomUUID());
     try {
