@@ -38,11 +38,17 @@ function surroundingsDigest(files: Snapshot, { image, mounts, dropUntracked }: S
   ]);
 }
 
+/** One grade asks for the same digest several times. */
+let latest = { key: "", digest: "" };
+
 /** A password can be short, so the digest is salted and slow: each guess at it takes 16 MB and tens of milliseconds. */
 function variablesDigest(settings: SandboxSettings, salt: string): string | null {
   const values = Object.entries(variablesOf(settings)).sort(([a], [b]) => (a < b ? -1 : 1));
   if (values.some(([, value]) => value === undefined)) return null;
-  return values.length === 0 ? "" : scryptSync(JSON.stringify(values), salt, 8).toString("hex");
+  if (values.length === 0) return "";
+  const key = digestOf([salt, values]);
+  if (key !== latest.key) latest = { key, digest: scryptSync(JSON.stringify(values), salt, 8).toString("hex") };
+  return latest.digest;
 }
 
 export function inputsOf(files: Snapshot, settings: SandboxSettings): Inputs {
