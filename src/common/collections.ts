@@ -35,3 +35,11 @@ export function bisect<Item>(items: readonly Item[], isPast: (item: Item) => boo
   }
   return low;
 }
+
+let collator: Intl.Collator | undefined;
+
+/** Sorts names as people do, with `run-2` before `run-10`. The locale's data loads at the first call. */
+export function byName(a: string, b: string): number {
+  collator ??= new Intl.Collator("en", { numeric: true });
+  return collator.compare(a, b);
+}

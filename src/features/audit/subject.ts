@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { byName } from "../../common/collections.js";
 import { badOption, InputError } from "../../common/errors.js";
 import { kindOf, plainKindOf } from "../../common/files.js";
 import type { Controls } from "../../common/progress.js";
@@ -81,7 +82,7 @@ async function eventFilesOf(path: string): Promise<string[]> {
   if ((await kindOf(path)) !== "folder") return [path];
   const dir = (await kindOf(join(path, "events"))) === "folder" ? join(path, "events") : path;
   const names = (await readdir(dir)).filter((name) => /^(?:event[-_]\d+[\w-]*|\d+)\.json$/.test(name));
-  names.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+  names.sort(byName);
   return names.length > 0 ? names.map((name) => join(dir, name)) : [path];
 }
 

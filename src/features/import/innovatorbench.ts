@@ -1,7 +1,9 @@
 // Makes tasks of InnovatorBench's configs and its data set. The checkout has the limits, and the data set all the rest.
+
 import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { z } from "zod";
+import { byName } from "../../common/collections.js";
 import { parseYaml, validate } from "../../common/data.js";
 import { badOption, InputError } from "../../common/errors.js";
 import { kindOf, packagePath, readOptionalText, readText } from "../../common/files.js";
@@ -199,7 +201,7 @@ async function read(source: ImportSource): Promise<Imported> {
   );
   const result: Imported = { tasks: [], files: {}, needs: [] };
   const complete: string[] = [];
-  for (const name of names.sort((a, b) => a.localeCompare(b, "en", { numeric: true }))) {
+  for (const name of names.sort(byName)) {
     // Not from `task_name`, which is wrong in task_20.yaml.
     const id = name.replace(/\.ya?ml$/, "");
     const { files, needs, isComplete } = await importTask(source, name, id, condaOf.get(id));

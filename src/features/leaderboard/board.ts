@@ -1,11 +1,11 @@
-import { groupBy } from "../../common/collections.js";
+import { byName, groupBy } from "../../common/collections.js";
 import { InputError } from "../../common/errors.js";
 import { formatCount, plural } from "../../common/format.js";
 import { unusedWarnings } from "../../common/unused.js";
 import { say } from "../../common/wording.js";
 import { describeSettlement } from "../../runs/index.js";
 import { type Difference, differenceOf, NEGLIGIBLE } from "./differences.js";
-import { byName, distinct, type ScoreSet, type Settings, type SubmissionScore } from "./entry.js";
+import { distinct, type ScoreSet, type Settings, type SubmissionScore } from "./entry.js";
 import { alignModes, caveatsOf } from "./modes.js";
 import { type Comparable, mixedStamp, splitByStamp, varying } from "./stamps.js";
 import { type AgentStanding, type StandingOptions, standingOf } from "./standing.js";

@@ -91,6 +91,3 @@ export const unknown = (note: string, top: number | null = 1): CountedScore => (
 export const cellKey = ({ agent, paper }: { agent: string; paper: string }): string => JSON.stringify([agent, paper]);
 
 export const distinct = <Item>(items: Iterable<Item>): Item[] => [...new Set(items)];
-
-/** Names in the order that people expect: run 2 before run 10. */
-export const byName = new Intl.Collator("en", { numeric: true }).compare;

@@ -1,5 +1,5 @@
-import { groupBy } from "../../common/collections.js";
-import { byName, cellKey, distinct, type Settings, type SubmissionScore, unknown } from "./entry.js";
+import { byName, groupBy } from "../../common/collections.js";
+import { cellKey, distinct, type Settings, type SubmissionScore, unknown } from "./entry.js";
 
 /** Scores that may be ranked together. */
 export interface Comparable {

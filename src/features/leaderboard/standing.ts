@@ -1,17 +1,9 @@
-import { groupBy } from "../../common/collections.js";
+import { byName, groupBy } from "../../common/collections.js";
 import { bootstrap, percentileInterval } from "../../common/stats/bootstrap.js";
 import { mean, standardError, stratifiedError } from "../../common/stats/means.js";
 import { isPartialPass } from "../../pages/report/index.js";
 import type { Range } from "../../rubrics/index.js";
-import {
-  type AuditMark,
-  byName,
-  type CountedScore,
-  distinct,
-  missing,
-  type ScoreSet,
-  type SubmissionScore,
-} from "./entry.js";
+import { type AuditMark, type CountedScore, distinct, missing, type ScoreSet, type SubmissionScore } from "./entry.js";
 
 export interface Submitted extends CountedScore {
   name: string;

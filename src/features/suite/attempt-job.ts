@@ -1,5 +1,3 @@
-import { say } from "../../common/wording.js";
-
 // What runs in an attempt's job, and the receipt by which the suite knows that it has ended.
 
 import { basename, join } from "node:path";
@@ -11,6 +9,7 @@ import { LockedError } from "../../common/lock.js";
 import { type Controls, warn } from "../../common/progress.js";
 import { sleep } from "../../common/sleep.js";
 import { readStored } from "../../common/stored.js";
+import { say } from "../../common/wording.js";
 import { type Engine, engineName } from "../../reproduce/index.js";
 import { attemptStatusSchema } from "../../runs/index.js";
 import { type AttemptOptions, type AttemptResult, attempt, readRecord } from "../attempt/index.js";

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
+import { byName } from "../../common/collections.js";
 import { writeJson } from "../../common/files.js";
 import { describeSource } from "../../inputs/submissions/index.js";
 import type { Usage } from "../../models/index.js";
@@ -58,7 +59,7 @@ export class Board {
     private readonly plan: SuitePlan,
     private readonly onChange: () => void,
   ) {
-    const inOrder = plan.entries.toSorted((a, b) => a.label.localeCompare(b.label, "en", { numeric: true }));
+    const inOrder = plan.entries.toSorted((a, b) => byName(a.label, b.label));
     this.rowByEntry = new Map(
       inOrder.map((entry) => {
         const { agent, paper, name, run, source } = entry;

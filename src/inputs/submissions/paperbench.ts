@@ -8,7 +8,7 @@
 //   its grades    submission*_grader_output_N.json         TIME*_grader_output_N.json
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { groupBy } from "../../common/collections.js";
+import { byName, groupBy } from "../../common/collections.js";
 import { kindOf } from "../../common/files.js";
 import { ARCHIVE, isSource, SCRIPT } from "./names.js";
 
@@ -23,8 +23,7 @@ const CHECKPOINTS = "submissions";
 const AGENT_LOG = "agent.log";
 const RUN_RECORDS = [AGENT_LOG, "run.log", "status.json"];
 
-const inOrder = new Intl.Collator("en", { numeric: true }).compare;
-const namesIn = async (dir: string): Promise<string[]> => (await readdir(dir).catch(() => [])).sort(inOrder);
+const namesIn = async (dir: string): Promise<string[]> => (await readdir(dir).catch(() => [])).sort(byName);
 
 /** The agent's work at one moment. */
 export interface Checkpoint {
@@ -89,7 +88,7 @@ async function checkpointsIn(run: string, names: readonly string[]): Promise<Che
     const own = (await namesIn(dir)).filter((file) => /^(?:log\.json$|submission[._])/.test(file));
     found.push(...checkpointOf(name, dir, own, "submission", "_executed"));
   }
-  return found.sort((a, b) => a.seconds - b.seconds || inOrder(a.name, b.name));
+  return found.sort((a, b) => a.seconds - b.seconds || byName(a.name, b.name));
 }
 
 /** Null unless `path` is a run's own folder. One that was renamed is known by its records and its checkpoints. */

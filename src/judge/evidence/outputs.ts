@@ -1,5 +1,7 @@
 // Tells a run's results from what it downloaded or sampled. Depth says nothing: results often lie deeper than a data set.
+
 import { posix } from "node:path";
+import { byName } from "../../common/collections.js";
 import { isNamedAsProgram } from "./classify.js";
 import { CROWD, depthOf, familiesOf, folderAndType, withoutNumbers } from "./family.js";
 import type { EvidenceFile } from "./file.js";
@@ -47,8 +49,7 @@ function roleOf(file: EvidenceFile, isCrowd: boolean): Role {
 /** Results first. Families take turns, so that a hundred plots of one kind leave room for the only one of another. */
 export function resultsFirst(files: readonly EvidenceFile[]): Output[] {
   // The last of a series is the trained model's.
-  const order = new Intl.Collator("en", { numeric: true });
-  const latestFirst = files.toSorted((a, b) => order.compare(b.facts.path, a.facts.path));
+  const latestFirst = files.toSorted((a, b) => byName(b.facts.path, a.facts.path));
   const series = familiesOf(latestFirst, ({ facts }) => withoutNumbers(facts.path));
   const folders = familiesOf(latestFirst, folderAndType);
   const cousins = familiesOf(latestFirst, ({ facts: { path } }) =>

@@ -1,3 +1,4 @@
+import { byName } from "../../../common/collections.js";
 import { InputError } from "../../../common/errors.js";
 import { plural } from "../../../common/format.js";
 import { truncate } from "../../../common/text.js";
@@ -11,7 +12,7 @@ import {
   type Uncompared,
 } from "../../calibrate/index.js";
 import { type LeaderboardOptions, scoresOf } from "../build.js";
-import { byName, type CountedScore, distinct, type ScoreSet, type Settings, type SubmissionScore } from "../entry.js";
+import { type CountedScore, distinct, type ScoreSet, type Settings, type SubmissionScore } from "../entry.js";
 import { mixedStamp, varying } from "../stamps.js";
 import { type AgentChange, agentChanges, type Change, changeOf, type RankingChange, rankingChange } from "./order.js";
 import { type Paired, pairRuns, type Side, shortName, type Unpaired } from "./pair.js";

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { groupBy } from "../../../common/collections.js";
+import { byName, groupBy } from "../../../common/collections.js";
 import { isInside, kindOf } from "../../../common/files.js";
 import {
   type HarborTrial,
@@ -16,7 +16,6 @@ import {
   type SuiteFile,
   searchFolders,
 } from "../../../runs/index.js";
-import { byName } from "../entry.js";
 import { stemOf } from "./names.js";
 
 const LOOSE_RESULT = /(grader_output(_\d+)?|pb_result)\.json$/;

@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from "node:path";
-import { getOrInsert } from "../../../common/collections.js";
+import { byName, getOrInsert } from "../../../common/collections.js";
 import { InputError } from "../../../common/errors.js";
 import { kindOf } from "../../../common/files.js";
 import { plural } from "../../../common/format.js";
@@ -9,7 +9,7 @@ import { say } from "../../../common/wording.js";
 import { gradedRollout, paperOfRunId } from "../../../inputs/submissions/index.js";
 import type { Wording } from "../../../rubrics/index.js";
 import { RUN_FILES, type SuiteEntry } from "../../../runs/index.js";
-import { byName, distinct, type ScoreSet, type SubmissionScore, unknown } from "../entry.js";
+import { distinct, type ScoreSet, type SubmissionScore, unknown } from "../entry.js";
 import { asksForBest, bestOutcome } from "./best.js";
 import { trialResult } from "./harbor.js";
 import { type Located, locate, type UnlistedRun } from "./locate.js";

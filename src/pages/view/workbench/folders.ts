@@ -1,4 +1,4 @@
-import { getOrInsert, groupBy } from "../../../common/collections.js";
+import { byName, getOrInsert, groupBy } from "../../../common/collections.js";
 import { isReadme } from "../../../inputs/submissions/index.js";
 import type { ListedFile } from "../../../runs/index.js";
 import type { Contents, FolderListing, Shelf } from "./data.js";
@@ -6,7 +6,6 @@ import { entryOf, shelfOf } from "./store.js";
 
 const AT_A_GLANCE = 24;
 const SMALL_TABLE_BYTES = 4000;
-const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 const shelved = new WeakMap<readonly ListedFile[], Map<Shelf, ListedFile[]>>();
 
