@@ -52,15 +52,15 @@ export const FIELD_NAMES = Object.keys(nodeFieldsSchema.shape);
 
 /** Extra fields are allowed, as graded trees have them. A near miss is not: `wieght` would silently be weight 1. */
 function normaliseKeys(written: Record<string, unknown>, where: string): Record<string, unknown> {
-  const entries = Object.entries(written).map(([key, value]): [string, unknown] => {
-    if (FIELD_NAMES.includes(key)) return [key, value];
-    const meant = fieldLike(key);
-    if (meant && squash(meant) !== squash(key) && !(meant in written)) {
+  let named = written;
+  for (const key of Object.keys(written)) {
+    const meant = FIELD_NAMES.includes(key) || GRADED_FIELDS.includes(key) ? undefined : nearest(key, FIELD_NAMES);
+    if (!meant || meant in written) continue;
+    if (squash(meant) !== squash(key))
       throw new InputError(`${where}: unknown field "${key}". Did you mean "${meant}"?`);
-    }
-    return [meant && !(meant in written) ? meant : key, value];
-  });
-  return Object.fromEntries(entries);
+    named = { ...named, [meant]: written[key] };
+  }
+  return named;
 }
 
 export const GRADED_FIELDS = [
@@ -74,15 +74,12 @@ export const GRADED_FIELDS = [
   "override",
 ];
 
-function fieldLike(key: string): string | undefined {
-  return GRADED_FIELDS.includes(key) ? undefined : nearest(key, FIELD_NAMES);
-}
-
 /** The fields that decide a leaf in some other way than a model's met or unmet. */
 export const DECIDERS = ["check", "scale", "metric", "decider"] as const;
 
+const CHOICES = CATEGORIES.map((name) => `"${name}"`).join(", ");
+
 function categoryOf(fields: NodeFields, where: string): Category | null {
-  const choices = CATEGORIES.map((name) => `"${name}"`).join(", ");
   if (fields.sub_tasks?.length) {
     const leafField = (["task_category", "penalty", ...DECIDERS] as const).find((name) => fields[name]);
     if (leafField)
@@ -94,14 +91,14 @@ function categoryOf(fields: NodeFields, where: string): Category | null {
   if (fields.penalty && fields.metric) throw new InputError(`${where}: a metric cannot be a penalty. Remove one.`);
   if (!fields.task_category && decider && decider !== "check") return null;
   if (!fields.task_category)
-    throw new InputError(`${where} is a leaf, so it needs a task_category: one of ${choices}.`);
+    throw new InputError(`${where} is a leaf, so it needs a task_category: one of ${CHOICES}.`);
   const category = categoryNamed(fields.task_category);
   if (category === "Code Development" && fields.metric)
     throw new InputError(`${where}: a metric needs a run, so it is not Code Development. Remove its task_category.`);
   if (category) return category;
   const example = `{${JSON.stringify(fields.task_category)}: "Code Development"}`;
   const remedy = ` To keep a name of your own, say what it stands for at the top of the file: "category_map": ${example}.`;
-  const hint = didYouMean(fields.task_category, CATEGORIES) || ` Use one of ${choices}.`;
+  const hint = didYouMean(fields.task_category, CATEGORIES) || ` Use one of ${CHOICES}.`;
   throw new InputError(`${where}: unknown task_category "${fields.task_category}".${hint}${remedy}`);
 }
 

@@ -60,14 +60,16 @@ export function weightedMean(parts: readonly Part[]): Scored {
 
 export function rollUp(node: RubricNode, decide: (leaf: RubricNode) => Decision): GradedNode {
   const { sub_tasks: children, ...fields } = node;
+  // In Node 20, a literal that starts with a spread and adds fields is many times slower than Object.assign.
   if (!isLeaf(node)) {
     const sub_tasks = children.map((child) => rollUp(child, decide));
-    return { ...fields, ...weightedMean(sub_tasks), sub_tasks };
+    return Object.assign(fields, weightedMean(sub_tasks), { sub_tasks });
   }
   const { verdict, override } = decide(node);
   const score = override?.score ?? scoreOfVerdict(verdict);
   const highest = node.metric ? highestScore(node.metric) : 1;
-  return { ...fields, score, range: score === null ? [0, highest] : [score, score], verdict, override, sub_tasks: [] };
+  const range: Range = score === null ? [0, highest] : [score, score];
+  return Object.assign(fields, { score, range, verdict, override, sub_tasks: [] });
 }
 
 /** A leaf with a partial score counts as met only at full marks. */

@@ -8,10 +8,10 @@ export type Category = (typeof CATEGORIES)[number];
 
 export const squash = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, "");
 
+const CATEGORY_BY_NAME = new Map(CATEGORIES.map((category) => [squash(category), category]));
+
 /** Accepts any letter case, and `code_development` for "Code Development". */
-export function categoryNamed(name: string): Category | undefined {
-  return CATEGORIES.find((category) => squash(category) === squash(name));
-}
+export const categoryNamed = (name: string): Category | undefined => CATEGORY_BY_NAME.get(squash(name));
 
 /** PaperBench's node, with its field names, so that its files load and save unchanged. */
 export interface RubricNode {
@@ -77,6 +77,7 @@ export function nodesOf<Node extends Weighted<Node>>(root: Node): Placed<Node>[]
   const found: Placed<Node>[] = [];
   function visit(placed: Placed<Node>): void {
     found.push(placed);
+    if (isLeaf(placed.node)) return;
     const total = weightToEarn(placed.node.sub_tasks);
     const ancestors = [...placed.ancestors, placed.node];
     placed.node.sub_tasks.forEach((node, position) => {
