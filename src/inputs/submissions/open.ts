@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { coded, FaultError, InputError, inputError } from "../../common/errors.js";
@@ -119,6 +119,13 @@ async function notFound(source: string): Promise<InputError> {
   )`@submission ${describeSource(source)}${cause}${hint} A submission is a folder, a .tar, .tar.gz or .zip archive, the https address of one, or a git URL.`;
 }
 
+/** One folder at a time: `rm` starts on all the files of a tree at once, and holds over a kilobyte for each. */
+async function removeTree(folder: string): Promise<void> {
+  for (const child of await readdir(folder, { withFileTypes: true }).catch(() => []))
+    if (child.isDirectory()) await removeTree(join(folder, child.name));
+  await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+}
+
 /** Opens a folder where it is, and an archive or a git URL in a temporary folder. The original is never written to. */
 export async function openAsGiven(source: string, options: OpenOptions = {}): Promise<Submission> {
   const [kind, name] = [await kindOf(source), submissionName(source)];
@@ -129,7 +136,7 @@ export async function openAsGiven(source: string, options: OpenOptions = {}): Pr
   }
   if (kind === null && !isGitUrl(source)) throw await notFound(source);
   const top = await realpath(await mkdtemp(join(tmpdir(), "judge-submission-")));
-  const close = (): Promise<void> => rm(top, { recursive: true, force: true, maxRetries: 3 });
+  const close = (): Promise<void> => removeTree(top);
   try {
     return { ...(await (kind === "file" ? readArchive : readUrl)(source, top, options)), name, close };
   } catch (error) {

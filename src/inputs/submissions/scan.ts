@@ -98,7 +98,8 @@ async function hashListed(
   for (const [index, file] of found.entries()) {
     if (index % 1000 === 999 || file.size > 2 ** 27) onProgress?.({ type: "status", message: `Reading ${file.path}` });
     try {
-      hashed.set(file.path, { ...file, sha256: await hashFile(join(root, file.path), pause) });
+      // In Node 20, a spread would give each copy a hidden class of its own, which is larger than the copy.
+      hashed.set(file.path, Object.assign(file, { sha256: await hashFile(join(root, file.path), pause) }));
     } catch (error) {
       skipped.push({ path: file.path, reason: reasonFor(error) });
     }
