@@ -63,7 +63,8 @@ function listAtDepth(omissions: readonly Omission[], depth: number): string {
 export function omissionList(omissions: readonly Omission[], maxBytes: number): string {
   if (omissions.length === 0) return "";
   let list = "";
-  for (const depth of [Number.POSITIVE_INFINITY, 5, 4, 3, 2, 1]) {
+  const deepest = omissions.reduce((most, { path }) => Math.max(most, path.split("/").length), 0);
+  for (const depth of [deepest, ...[5, 4, 3, 2, 1].filter((folded) => folded < deepest)]) {
     list = listAtDepth(omissions, depth);
     if (byteLength(list) <= maxBytes) break;
   }
