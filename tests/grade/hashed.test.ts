@@ -6,6 +6,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { audit } from "../../src/features/audit/index.js";
 import { loadPaper } from "../../src/inputs/papers/index.js";
 import { copySnapshot, scanFolder } from "../../src/inputs/submissions/index.js";
+import { collectEvidence } from "../../src/judge/evidence/collect.js";
 import { readGraded } from "../../src/runs/index.js";
 import { boardOfRuns } from "../features/leaderboard/support.js";
 import { folder, writeFiles } from "../support/files.js";
@@ -58,6 +59,14 @@ describe("an edit during grading", () => {
     const { grade, out } = await scene({ leaves: [rule({ command: 'echo 2 >> "$STORED"' })], files: SCRIPT });
     const env = [`STORED=${join(out, "reproduction", path)}`];
     await expect(grade(withSandbox({ env }))).rejects.toThrow(`${path} changed`);
+  });
+
+  test("a log that is too long to hold is not read once it has been edited", async () => {
+    const dir = folder({ "reproduce.log": "loss 1\n".repeat(400_000) });
+    const [empty, record] = [await scanFolder(folder()), { produced: [], rewritten: [] }];
+    const { run } = await collectEvidence(empty, { record, files: empty, log: join(dir, "reproduce.log") });
+    writeFiles(dir, { "reproduce.log": "loss 0\n".repeat(400_000) });
+    await expect(run.log.digest(1000)).rejects.toThrow(/reproduce\.log changed/);
   });
 
   test("a paper that was loaded once, as a suite's is, must stay the same between grades", async () => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { InputError } from "../../common/errors.js";
 import { digestOf, sha256, sha256OfFile } from "../../common/hash.js";
 import type { ReviewSubject } from "../../inputs/papers/index.js";
-import type { SkippedEntry, Snapshot, SnapshotFile } from "../../inputs/submissions/index.js";
+import { type SkippedEntry, type Snapshot, type SnapshotFile, signatureOf } from "../../inputs/submissions/index.js";
 import {
   type Carried,
   hasRepeats,
@@ -83,8 +83,10 @@ const isAuthored = ({ facts }: EvidenceFile): boolean =>
   facts.kind === "code" || facts.kind === "notebook" || isReadme(facts.path);
 
 async function openLog(location: string, carried: Carried | undefined, mask: Mask): Promise<EvidenceFile> {
-  const [{ size }, hash] = await Promise.all([stat(location), sha256OfFile(location)]);
-  return new EvidenceFile({ path: LOG, size, sha256: hash, kind: "log", origin: "log", carried }, { location }, mask);
+  // The signature is taken first, so that it vouches for the hash and a long log is not hashed again.
+  const [stats, hash] = [await stat(location), await sha256OfFile(location)];
+  const facts = { path: LOG, size: stats.size, sha256: hash, kind: "log", origin: "log", carried } as const;
+  return new EvidenceFile(facts, { location }, mask, signatureOf(stats));
 }
 
 /** A script's own reproduce.log says nothing more when it was written through `tee`. */

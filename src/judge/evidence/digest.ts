@@ -30,8 +30,9 @@ export function visibleText(raw: string): string {
   return stripControls(drawn.filter((part, index) => index === drawn.length - 1 || !PROGRESS_BAR.test(part)).join(" "));
 }
 
-/** Lines of one series differ only in their numbers. */
-const shapeOf = (text: string): string => text.slice(0, 160).replace(/[-+]?\d[\d.,:e+-]*|[█▏▎▍▌▋▊▉━╸╺=#>.\s-]+/g, "");
+/** Lines of one series differ only in their numbers. Neighbours go in one match, since each match has a cost. */
+const shapeOf = (text: string): string =>
+  text.slice(0, 160).replace(/(?:[-+]?\d[\d.,:e+-]*|[█▏▎▍▌▋▊▉━╸╺=#>.\s-]+)+/g, "");
 
 /** Copied, because a slice of a string keeps the whole chunk that it came from in memory. */
 const keep = ([number, text]: NumberedLine): NumberedLine => [

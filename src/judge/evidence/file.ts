@@ -57,13 +57,13 @@ export class EvidenceFile {
   /** Lines of a streamed file that have been shown. The model can quote no others. */
   private readonly shown = new Map<number, string>();
   private digester: Promise<Digester> | undefined;
-  /** The file's signature when it was last found to hold what was hashed. */
-  private confirmed: string | undefined;
 
   constructor(
     readonly facts: FileFacts,
     private readonly content: { location: string } | { text: string; encoding?: "base64" },
     private readonly mask: (text: string) => string,
+    /** The file's signature when it was last found to hold what was hashed. */
+    private confirmed?: string,
   ) {}
 
   get isText(): boolean {
