@@ -60,11 +60,8 @@ function open(
   const head = readHead(location);
   const kind = classify(file.path, file.size, head);
   const shape = kind === "data" || (kind === "code" && !isNamedAsCode(file.path)) ? shapeOf(head) : undefined;
-  return new EvidenceFile(
-    { path: file.path, size: file.size, sha256: file.sha256, kind, shape, origin, ...more },
-    { location },
-    mask,
-  );
+  const facts = { path: file.path, size: file.size, sha256: file.sha256, kind, shape, origin, ...more };
+  return new EvidenceFile(facts, { location }, mask);
 }
 
 /** Nothing of a binary file can be shown but its name. */
@@ -188,11 +185,8 @@ export function allFiles({ source, run, review }: Evidence): EvidenceFile[] {
 /** Stands in for a run that has not happened, so that its requests can be priced. It is never sent. */
 export function withAssumedRun(evidence: Evidence): Evidence {
   const text = `${"x".repeat(77)}\n`.repeat(400);
-  const log = new EvidenceFile(
-    { path: LOG, size: text.length, sha256: "", kind: "data", origin: "log" },
-    { text },
-    String,
-  );
+  const facts = { path: LOG, size: text.length, sha256: "", kind: "data", origin: "log" } as const;
+  const log = new EvidenceFile(facts, { text }, String);
   const record = { status: "succeeded", exit_code: 0, duration_seconds: null } as const;
   return { ...evidence, run: { record, log, outputs: [], digest: "assumed" } };
 }

@@ -85,15 +85,8 @@ class Collector {
     const series = this.series.get(shape);
     if (!series) {
       if (this.series.size >= MAX_SERIES) return 1;
-      const first = keep(line);
-      this.series.set(shape, {
-        count: 1,
-        head: [first],
-        last: first,
-        step,
-        turns: [],
-        bar: PROGRESS_BAR.test(line[1]),
-      });
+      const [first, bar] = [keep(line), PROGRESS_BAR.test(line[1])];
+      this.series.set(shape, { count: 1, head: [first], last: first, step, turns: [], bar });
       return 1;
     }
     if (++series.count <= SERIES_WHOLE) series.head.push(keep(line));
