@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { InputError } from "../../common/errors.js";
 import { digestOf, sha256, sha256OfFile } from "../../common/hash.js";
 import type { ReviewSubject } from "../../inputs/papers/index.js";
-import type { SkippedEntry, Snapshot, SnapshotFile } from "../../inputs/submissions/index.js";
+import { type SkippedEntry, type Snapshot, type SnapshotFile, signatureOf } from "../../inputs/submissions/index.js";
 import {
   type Carried,
   hasRepeats,
@@ -60,11 +60,8 @@ function open(
   const head = readHead(location);
   const kind = classify(file.path, file.size, head);
   const shape = kind === "data" || (kind === "code" && !isNamedAsCode(file.path)) ? shapeOf(head) : undefined;
-  return new EvidenceFile(
-    { path: file.path, size: file.size, sha256: file.sha256, kind, shape, origin, ...more },
-    { location },
-    mask,
-  );
+  const facts = { path: file.path, size: file.size, sha256: file.sha256, kind, shape, origin, ...more };
+  return new EvidenceFile(facts, { location }, mask);
 }
 
 /** Nothing of a binary file can be shown but its name. */
@@ -83,8 +80,10 @@ const isAuthored = ({ facts }: EvidenceFile): boolean =>
   facts.kind === "code" || facts.kind === "notebook" || isReadme(facts.path);
 
 async function openLog(location: string, carried: Carried | undefined, mask: Mask): Promise<EvidenceFile> {
-  const [{ size }, hash] = await Promise.all([stat(location), sha256OfFile(location)]);
-  return new EvidenceFile({ path: LOG, size, sha256: hash, kind: "log", origin: "log", carried }, { location }, mask);
+  // The signature is taken first, so that it vouches for the hash and a long log is not hashed again.
+  const [stats, hash] = [await stat(location), await sha256OfFile(location)];
+  const facts = { path: LOG, size: stats.size, sha256: hash, kind: "log", origin: "log", carried } as const;
+  return new EvidenceFile(facts, { location }, mask, signatureOf(stats));
 }
 
 /** A script's own reproduce.log says nothing more when it was written through `tee`. */
@@ -186,11 +185,8 @@ export function allFiles({ source, run, review }: Evidence): EvidenceFile[] {
 /** Stands in for a run that has not happened, so that its requests can be priced. It is never sent. */
 export function withAssumedRun(evidence: Evidence): Evidence {
   const text = `${"x".repeat(77)}\n`.repeat(400);
-  const log = new EvidenceFile(
-    { path: LOG, size: text.length, sha256: "", kind: "data", origin: "log" },
-    { text },
-    String,
-  );
+  const facts = { path: LOG, size: text.length, sha256: "", kind: "data", origin: "log" } as const;
+  const log = new EvidenceFile(facts, { text }, String);
   const record = { status: "succeeded", exit_code: 0, duration_seconds: null } as const;
   return { ...evidence, run: { record, log, outputs: [], digest: "assumed" } };
 }

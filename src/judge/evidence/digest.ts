@@ -30,8 +30,9 @@ export function visibleText(raw: string): string {
   return stripControls(drawn.filter((part, index) => index === drawn.length - 1 || !PROGRESS_BAR.test(part)).join(" "));
 }
 
-/** Lines of one series differ only in their numbers. */
-const shapeOf = (text: string): string => text.slice(0, 160).replace(/[-+]?\d[\d.,:e+-]*|[█▏▎▍▌▋▊▉━╸╺=#>.\s-]+/g, "");
+/** Lines of one series differ only in their numbers. Neighbours go in one match, since each match has a cost. */
+const shapeOf = (text: string): string =>
+  text.slice(0, 160).replace(/(?:[-+]?\d[\d.,:e+-]*|[█▏▎▍▌▋▊▉━╸╺=#>.\s-]+)+/g, "");
 
 /** Copied, because a slice of a string keeps the whole chunk that it came from in memory. */
 const keep = ([number, text]: NumberedLine): NumberedLine => [
@@ -84,15 +85,8 @@ class Collector {
     const series = this.series.get(shape);
     if (!series) {
       if (this.series.size >= MAX_SERIES) return 1;
-      const first = keep(line);
-      this.series.set(shape, {
-        count: 1,
-        head: [first],
-        last: first,
-        step,
-        turns: [],
-        bar: PROGRESS_BAR.test(line[1]),
-      });
+      const [first, bar] = [keep(line), PROGRESS_BAR.test(line[1])];
+      this.series.set(shape, { count: 1, head: [first], last: first, step, turns: [], bar });
       return 1;
     }
     if (++series.count <= SERIES_WHOLE) series.head.push(keep(line));
