@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { delimiter } from "node:path";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 import { PYTHON_PATH } from "./tests/support/python.js";
 
 const shared = {
@@ -18,16 +19,28 @@ const unit = {
   env: { PATH: `${PYTHON_PATH}${delimiter}${process.env.PATH}`, NODE_EXTRA_CA_CERTS: "" },
 };
 
-/** A file that replaces a module needs a process in which nothing has loaded that module yet. */
+/** A file that replaces a module, or needs one that the shared processes replace, gets a process of its own. */
 const mocking = readdirSync("tests", { recursive: true, encoding: "utf8" })
   .map((path) => `tests/${path}`)
   .filter((path) => path.endsWith(".test.ts") && !path.startsWith("tests/real/"))
-  .filter((path) => /\bvi\.(mock|doMock|resetModules)\(/.test(readFileSync(path, "utf8")));
+  .filter((path) => /\bvi\.(mock|doMock|unmock|resetModules)\(/.test(readFileSync(path, "utf8")));
+
+const SLOW = /tests\/(docs\/|examples|integrations\/|properties\/|features\/suite\/|reproduce\/(none|own-engine))/;
+
+/** With no times from an earlier run, Vitest starts the largest files first. Short but slow ones would then end alone. */
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isSlow = ({ project, moduleId }: TestSpecification): boolean =>
+      project.name === "unit" && SLOW.test(moduleId);
+    return (await super.sort(files)).sort((a, b) => Number(isSlow(b)) - Number(isSlow(a)));
+  }
+}
 
 export default defineConfig({
   test: {
     // Most tests wait on a child process or a timer, so one more worker than there are cores keeps them all busy.
     maxWorkers: availableParallelism() + 1,
+    sequence: { sequencer: SlowFirst },
     globalSetup: ["tests/support/python.ts"],
     experimental: shared.experimental,
     projects: [
@@ -38,6 +51,7 @@ export default defineConfig({
           name: "unit",
           include: ["tests/**/*.test.ts"],
           exclude: ["tests/real/**", ...mocking],
+          setupFiles: [...shared.setupFiles, "tests/support/plain-locks.ts"],
           isolate: false,
         },
       },

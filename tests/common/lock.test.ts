@@ -4,9 +4,12 @@ import { readdirSync, renameSync, utimesSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { isInUse, LockedError, withLock } from "../../src/common/lock.js";
 import { folder, PROJECT } from "../support/files.js";
+
+// Unlike other tests of the library, these take the kernel's lock.
+vi.unmock("../../src/common/processes.js");
 
 const take = (dir: string) => withLock(dir, async () => "taken");
 const works = ([program, ...args]: string[]) => spawnSync(program, args).status === 0;

@@ -5,6 +5,7 @@ import { folder } from "../support/files.js";
 
 const BASICS =
   "sh bash env cat chmod rm grep cut du sleep touch ln mktemp mkdir cp seq head yes true false taskset setsid";
+const PROGRAMS = BASICS.split(" ").map((name) => [name, findProgram(name)]);
 
 /** A PATH with basic tools and these stand-ins alone, so that no test finds an engine or a GPU of the machine's. */
 export function pathWith(standIns: Record<string, string> = {}) {
@@ -12,10 +13,7 @@ export function pathWith(standIns: Record<string, string> = {}) {
     Object.fromEntries(Object.entries(standIns).map(([name, body]) => [name, `#!/bin/sh\n${body}\n`])),
   );
   for (const name of Object.keys(standIns)) chmodSync(join(bin, name), 0o755);
-  for (const name of BASICS.split(" ")) {
-    const program = findProgram(name);
-    if (program) symlinkSync(program, join(bin, name));
-  }
+  for (const [name, program] of PROGRAMS) if (program) symlinkSync(program, join(bin, name));
   chmodSync(bin, 0o755);
   return bin;
 }

@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { getOrInsert } from "../../../src/common/collections.js";
 import { sha256 } from "../../../src/common/hash.js";
 import { createHttp, pullPapers } from "../../../src/inputs/papers/index.js";
 import { judge } from "../../support/cli.js";
@@ -47,9 +48,11 @@ function makeTree(large) {
   return { blobs, tree, entries };
 }
 
+const trees = new Map();
+
 /** `intercept` may answer a request itself, by returning something. */
 async function github(intercept = (_request, _response, _count): unknown => undefined, large = LARGE) {
-  const { blobs, tree, entries } = makeTree(large);
+  const { blobs, tree, entries } = structuredClone(getOrInsert(trees, large, () => makeTree(large)));
   const [requests, batches] = [[], []];
   const objectsByUrl = new Map(Object.values(large).map((text) => [`/object/${sha256(text)}`, text]));
   const server = createServer(async (request, response) => {
