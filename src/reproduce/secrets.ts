@@ -10,11 +10,11 @@ type Environment = Readonly<Record<string, string | undefined>>;
 
 type Variables = Pick<SandboxSettings, "env" | "secrets" | "aliases" | "variableFiles">;
 
-/** The host's variables, with those that come from files laid over them. The process's own are never changed. */
+/** The host's variables, with those from files laid over them. A copy, so that a secret that is unset later is still masked. */
 export function environmentOf({ variableFiles = {} }: Pick<Variables, "variableFiles">): Environment {
   const files = new Map([...new Set(Object.values(variableFiles))].map((file) => [file, readEnvFile(file)]));
   const read = Object.entries(variableFiles).map(([name, file]) => [name, files.get(file)?.get(name) ?? ""]);
-  return read.length === 0 ? process.env : { ...process.env, ...Object.fromEntries(read) };
+  return { ...process.env, ...Object.fromEntries(read) };
 }
 
 /** The value of `NAME=value`, or that of `NAME` in `env`. */

@@ -87,6 +87,17 @@ test("a secret that the script prints or saves reaches no prompt and no result",
   expect(everything).not.toContain("hunter2");
 });
 
+test("a secret stays masked although the calling program forgets it during the grade", async () => {
+  vi.stubEnv("DATA_TOKEN", "tok-0123456789");
+  const files = { "reproduce.sh": "echo token $DATA_TOKEN > result.txt" };
+  const { grade, requests } = await scene({ files, leaves: [leaf("no", { task_category: "Result Analysis" })] });
+  const onProgress = ({ message }) => /^Judging/.test(message ?? "") && vi.stubEnv("DATA_TOKEN", undefined);
+  await grade({ ...ON_HOST, sandbox: { ...ON_HOST.sandbox, secrets: ["DATA_TOKEN"] }, onProgress });
+  expect(process.env.DATA_TOKEN).toBeUndefined();
+  vi.unstubAllEnvs();
+  expect(promptOf(requests[0])).toContain("token [secret DATA_TOKEN]");
+});
+
 test("an executed submission is graded as it is, by the times of its files", async () => {
   const files = {
     "reproduce.sh": "exit 9",
