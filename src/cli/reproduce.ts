@@ -58,9 +58,9 @@ async function run(flags: Flags): Promise<void> {
   const { loadPaper, refuseOwnRubric } = await import("../inputs/papers/index.js");
   if (flags.paper) await refuseOwnRubric(flags.paper, flags.submission);
   const paper = flags.paper ? await loadPaper(flags.paper) : undefined;
-  const { parseJson, validateStored } = await import("../common/data.js");
+  const { parseJson, validate } = await import("../common/data.js");
   const settings = flags.settings
-    ? withEngine(validateStored(sandboxSettingsSchema, parseJson(flags.settings, "--settings"), "--settings"), {
+    ? withEngine(validate(sandboxSettingsSchema, parseJson(flags.settings, "--settings"), "--settings"), {
         engines: flags.plugins?.engines,
       })
     : sandboxSettings(sandboxOptionsOf(flags), paper);
