@@ -33,7 +33,6 @@ const statusOf = (error: unknown): unknown => (isRecord(error) ? error.status : 
 /** Collects requests, and has them answered by the provider's batch API when flushed. */
 export class BatchRoute implements Delivery {
   private readonly at: Endpoint;
-
   private readonly pending = new Map<string, Measured>();
   /** Requests that ended with no reply. They are not stored, so a later command tries them again. */
   private readonly unanswered = new Map<string, Answer>();

@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { shellWord } from "../../src/reproduce/programs.js";
 
 const HOME = fileURLToPath(new URL("../../.cache/python", import.meta.url));
 const MEASURE = fileURLToPath(new URL("../../data/sandbox/measure.py", import.meta.url));
@@ -17,8 +18,6 @@ venv.create(sys.argv[1], symlinks=True)
 with open(glob.glob(glob.escape(sys.argv[1]) + "/lib/*/site-packages")[0] + "/machine.pth", "w") as file:
     file.write("\\n".join(site.getsitepackages()))`;
 
-const quoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
-
 /**
  * Vitest runs this once, before all tests. Every sandbox asks Python to describe itself, and with no GPU the answer
  * never changes. So the real script is run here, and the launcher repeats what it said.
@@ -29,10 +28,10 @@ export function setup() {
     execFileSync("python3", ["-c", CREATE, HOME]);
   }
   const question = ["-I", MEASURE, "0"];
-  const answer = execFileSync(PYTHON, question, { encoding: "utf8" });
-  const repeat = `[ "$*" = ${quoted(question.join(" "))} ] && printf %s ${quoted(answer)} && exit`;
+  const answer = execFileSync(PYTHON, question, { encoding: "utf8" }).trim();
+  const repeat = `[ "$*" = ${shellWord(question.join(" "))} ] && echo ${shellWord(answer)} && exit`;
   mkdirSync(join(LAUNCHER, ".."), { recursive: true });
-  writeFileSync(LAUNCHER, `#!/bin/sh\n${repeat}\nexec ${quoted(PYTHON)} "$@"\n`, { mode: 0o755 });
+  writeFileSync(LAUNCHER, `#!/bin/sh\n${repeat}\nexec ${shellWord(PYTHON)} "$@"\n`, { mode: 0o755 });
 }
 
 /** Puts that Python in a folder of programs. */

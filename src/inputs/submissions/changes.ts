@@ -16,7 +16,10 @@ export class ChangedError extends InputError {
   }
 }
 
-/** Differs after any write, even one that is undone: a program can set the time of a file's content, but not `ctime`. */
+/**
+ * Differs after any write, even one that is undone: a program can set the time of a file's content, but not `ctime`.
+ * One is kept for each file, and `join` gives a smaller string than a template does.
+ */
 export const signatureOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string => [ino, size, mtimeMs, ctimeMs].join(" ");
 
 export const isExecutable = ({ mode }: Stats): boolean => (mode & 0o111) !== 0;

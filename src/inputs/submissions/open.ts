@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, readdir, realpath, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { coded, FaultError, InputError, inputError } from "../../common/errors.js";
-import { isInside, kindOf, namesIn, readText } from "../../common/files.js";
+import { entriesIn, isInside, kindOf, namesIn, readText } from "../../common/files.js";
 import { warn } from "../../common/progress.js";
 import { didYouMean } from "../../common/suggest.js";
 import { hasZonelessTimes, isArchive, unpackArchive } from "./archive.js";
@@ -121,8 +121,7 @@ async function notFound(source: string): Promise<InputError> {
 
 /** One folder at a time: `rm` starts on all the files of a tree at once, and holds over a kilobyte for each. */
 async function removeTree(folder: string): Promise<void> {
-  for (const child of await readdir(folder, { withFileTypes: true }).catch(() => []))
-    if (child.isDirectory()) await removeTree(join(folder, child.name));
+  for (const child of await entriesIn(folder)) if (child.isDirectory()) await removeTree(join(folder, child.name));
   await rm(folder, { recursive: true, force: true, maxRetries: 3 });
 }
 

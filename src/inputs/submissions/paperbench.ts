@@ -6,10 +6,9 @@
 //   after a run   submission_executed.tar.gz               TIME_repro.tar.gz
 //                 submission_executed_metadata.json        TIME_repro_metadata.json
 //   its grades    submission*_grader_output_N.json         TIME*_grader_output_N.json
-import { readdir } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { byName, groupBy } from "../../common/collections.js";
-import { kindOf } from "../../common/files.js";
+import { kindOf, namesIn } from "../../common/files.js";
 import { ARCHIVE, isSource, SCRIPT } from "./names.js";
 
 const GROUP = /^.*?_run-group_([^/\\]+)/;
@@ -23,7 +22,7 @@ const CHECKPOINTS = "submissions";
 const AGENT_LOG = "agent.log";
 const RUN_RECORDS = [AGENT_LOG, "run.log", "status.json"];
 
-const namesIn = async (dir: string): Promise<string[]> => (await readdir(dir).catch(() => [])).sort(byName);
+const sortedNamesIn = async (dir: string): Promise<string[]> => (await namesIn(dir)).sort(byName);
 
 /** The agent's work at one moment. */
 export interface Checkpoint {
@@ -83,9 +82,9 @@ async function checkpointsIn(run: string, names: readonly string[]): Promise<Che
   const found = [...groupBy(saved, (name) => TIME.exec(name)?.[0] ?? "")].flatMap(([name, own]) =>
     checkpointOf(name, run, own, name, "_repro"),
   );
-  for (const name of await namesIn(join(run, CHECKPOINTS))) {
+  for (const name of await sortedNamesIn(join(run, CHECKPOINTS))) {
     const dir = join(run, CHECKPOINTS, name);
-    const own = (await namesIn(dir)).filter((file) => /^(?:log\.json$|submission[._])/.test(file));
+    const own = (await sortedNamesIn(dir)).filter((file) => /^(?:log\.json$|submission[._])/.test(file));
     found.push(...checkpointOf(name, dir, own, "submission", "_executed"));
   }
   return found.sort((a, b) => a.seconds - b.seconds || byName(a.name, b.name));
@@ -94,7 +93,7 @@ async function checkpointsIn(run: string, names: readonly string[]): Promise<Che
 /** Null unless `path` is a run's own folder. One that was renamed is known by its records and its checkpoints. */
 export async function readPaperBenchRun(path: string): Promise<PaperBenchRun | null> {
   const folder = resolve(path);
-  const [names, paper] = [await namesIn(folder), paperOfRunId(folder)];
+  const [names, paper] = [await sortedNamesIn(folder), paperOfRunId(folder)];
   const hasRecords = RUN_RECORDS.some((name) => names.includes(name));
   if (!paper && (!hasRecords || names.some(isSource))) return null;
   const checkpoints = await checkpointsIn(folder, names);
@@ -107,7 +106,7 @@ export async function readPaperBenchRun(path: string): Promise<PaperBenchRun | n
 export async function findPaperBenchRuns(dir: string): Promise<PaperBenchRun[]> {
   const itself = await readPaperBenchRun(dir);
   if (itself) return [itself];
-  const names = await namesIn(dir);
+  const names = await sortedNamesIn(dir);
   if (names.includes(SCRIPT)) return [];
   const runs: PaperBenchRun[] = [];
   for (const name of names) {
@@ -141,10 +140,10 @@ export const gradedCheckpoints = ({ checkpoints }: PaperBenchRun): Checkpoint[] 
 
 /** The path in `run` of its last grader output. PaperBench may grade several checkpoints, and one several times. */
 export async function lastGraderOutput(run: string): Promise<string | undefined> {
-  const names = await namesIn(run);
-  for (const checkpoint of await namesIn(join(run, CHECKPOINTS))) {
+  const names = await sortedNamesIn(run);
+  for (const checkpoint of await sortedNamesIn(join(run, CHECKPOINTS))) {
     const folder = join(CHECKPOINTS, checkpoint);
-    names.push(...(await namesIn(join(run, folder))).map((name) => join(folder, name)));
+    names.push(...(await sortedNamesIn(join(run, folder))).map((name) => join(folder, name)));
   }
   return names.findLast((name) => GRADER_OUTPUT.test(name) && !basename(name).startsWith("."));
 }

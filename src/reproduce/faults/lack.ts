@@ -37,5 +37,3 @@ export const saying =
   (pattern: RegExp) =>
   ({ command, cause }: Failure): boolean =>
     pattern.test(cause) || pattern.test(command);
-
-export const literally = (text: string): string => text.replace(/[^\w\s]/g, "\\$&");

@@ -1,7 +1,8 @@
 import { formatBytes, listFiles, plural } from "../../common/format.js";
+import { escapeRegExp } from "../../common/text.js";
 import { MIN_FREE_BYTES } from "../disk.js";
 import type { Failure } from "./failures.js";
-import { type Lack, literally, type Situation, saying } from "./lack.js";
+import { type Lack, type Situation, saying } from "./lack.js";
 import { NOT_FOUND } from "./steps.js";
 
 const OLDEST_PYTHON_MINOR = 11;
@@ -16,7 +17,7 @@ const USES_ROOT =
 const SYSTEM_FOLDER = /(?:^|[\s'"‘`])\/(?!submission|tmp|dev|proc|sys)\w+/m;
 
 function programLack(name: string, { sources }: Situation): Lack {
-  const named = new RegExp(`(?:^|[\\s'"‘\`(]|/usr/bin/)${literally(name)}(?![\\w+-]|\\.\\w)`, "m");
+  const named = new RegExp(`(?:^|[\\s'"‘\`(]|/usr/bin/)${escapeRegExp(name)}(?![\\w+-]|\\.\\w)`, "m");
   // As a word of a sentence, "make" or "find" is not the program.
   const inError = /^[a-z]+$/.test(name)
     ? new RegExp(`${named.source}(?:[:'"’\`)]|$| (?:is |was )?not\\b| is required)`)
@@ -30,7 +31,7 @@ function programLack(name: string, { sources }: Situation): Lack {
       (line) => (inError.test(line) && IS_ABSENT.test(line)) || (isCompiler && /\bno \S*\s?compiler/i.test(line)),
     );
   }
-  const isCalled = new RegExp(`(?:^|[|;&(]|-m)\\s*${literally(name)} +[^\\s=]`, "m").test(sources.text);
+  const isCalled = new RegExp(`(?:^|[|;&(]|-m)\\s*${escapeRegExp(name)} +[^\\s=]`, "m").test(sources.text);
   const fault = `The script needs ${name}, which the default image has and this sandbox lacks.`;
   return { explains, fault, ...(isCalled && { warning: `The submission calls ${name}, which this sandbox lacks.` }) };
 }

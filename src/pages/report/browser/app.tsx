@@ -5,7 +5,6 @@ import { Header } from "../components/parts.js";
 import type { PageData } from "../data.js";
 import { Comparison } from "./comparison.js";
 import { Explorer } from "./explorer.js";
-
 import { ModelContext, modelOf, type PageModel } from "./model.js";
 import { NotShown } from "./not-shown.js";
 import { Overview } from "./overview.js";

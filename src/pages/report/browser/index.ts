@@ -6,7 +6,6 @@ export { judgedScore, type ReportLeaf } from "../leaves.js";
 export { App } from "./app.js";
 export { type Beside, BesideContext } from "./beside.js";
 export { Judgement, Requirement } from "./detail.js";
-
 export { useKeys } from "./keys.js";
 export { useModel } from "./model.js";
 export { Bar, Prose, Score, Sign, usePaged } from "./parts.js";
