@@ -39,14 +39,18 @@ const marked = (page) =>
     }),
   );
 
-/** Makes the server slow: the requests wait until the function that is returned is called. */
+/** Makes the server slow: the requests wait until `release` is called. `held` lists them. */
 async function hold(page, pattern) {
   let release = () => {};
-  const held = new Promise((resolve) => {
+  const released = new Promise((resolve) => {
     release = resolve;
   });
-  await page.route(pattern, (route) => held.then(() => route.continue()).catch(() => {}));
-  return release;
+  const held = [];
+  await page.route(pattern, (route) => {
+    held.push(route);
+    return released.then(() => route.continue()).catch(() => {});
+  });
+  return { release, held };
 }
 
 async function labelling(more = {}) {
@@ -126,7 +130,7 @@ inChromium(() => {
     const { page, stored } = await labelling();
     await page.keyboard.press("y");
     await textOf(page, ".reveal").toContain("Saved.");
-    const release = await hold(page, "**/api/**");
+    const { release } = await hold(page, "**/api/**");
     await page.keyboard.type("ncnever called\njycsee the log\njyu");
     // What is typed into the search must not be taken for answers.
     await page.keyboard.type("fyes or no");
@@ -156,7 +160,9 @@ inChromium(() => {
   test("a second tab that is behind erases no note, and replaces no answer unseen", async () => {
     const { page, viewer, stored } = await labelling();
     const behind = await open(viewer);
-    const release = await hold(behind, "**/api/run?*");
+    const { release, held } = await hold(behind, "**/api/run?*");
+    // Polls go one at a time. Until one is held, an earlier one could still bring the first tab's note.
+    await eventually(() => held.length).toBeGreaterThan(0);
     await page.keyboard.type("ycfirst\njy");
     await stored().toEqual({ clip: [true, "first"], falls: [true, ""] });
     await behind.keyboard.type("ycsecond\njn");
